@@ -1,0 +1,97 @@
+// JSON string literals straight from UTF-8 bytes, with no JS string between.
+import type { ByteWriter } from './byte-writer.js';
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const SHORT_ESCAPES = {
+  '"': '"',
+  '\\': '\\',
+  '\b': 'b',
+  '\f': 'f',
+  '\n': 'n',
+  '\r': 'r',
+  '\t': 't',
+};
+
+/** In a dialect's table; other non-zero entries are the letter that follows the backslash. */
+const AS_CODE_UNITS = 1;
+
+/** Printers agree on what JSON means but not on its spelling, and consumers compare bytes. */
+export interface JsonDialect {
+  readonly escapes: Uint8Array;
+  readonly upperCaseHex: boolean;
+}
+
+function dialectOf(upperCaseHex: boolean, escapesSurrogates: boolean): JsonDialect {
+  const escapes = new Uint8Array(256).fill(AS_CODE_UNITS, 0, 0x20);
+  if (escapesSurrogates) escapes.fill(AS_CODE_UNITS, 0xf0)[0xed] = AS_CODE_UNITS;
+  for (const [character, letter] of Object.entries(SHORT_ESCAPES)) {
+    escapes[character.charCodeAt(0)] = letter.charCodeAt(0);
+  }
+  return { escapes, upperCaseHex };
+}
+
+/** Kafka Connect's. A key spelt any other way would hash to another partition than Debezium's. */
+export const CONNECT_JSON = dialectOf(true, true);
+
+export const MYSQL_JSON = dialectOf(false, false);
+
+export function writeJsonString(
+  out: ByteWriter,
+  dialect: JsonDialect,
+  source: Buffer,
+  start: number,
+  end: number,
+): void {
+  const { escapes } = dialect;
+  out.reserve(end - start + 2);
+  let { buffer, length } = out;
+  buffer[length++] = QUOTE;
+  for (let at = start; at < end; at++) {
+    const byte = source[at]!;
+    const escape = escapes[byte]!;
+    if (escape === 0) {
+      buffer[length++] = byte;
+      continue;
+    }
+    out.length = length;
+    out.reserve(end - at + 13);
+    ({ buffer } = out);
+    if (escape === AS_CODE_UNITS) {
+      at += writeCodeUnits(out, dialect, source, at) - 1;
+      ({ length } = out);
+    } else {
+      buffer[length++] = BACKSLASH;
+      buffer[length++] = escape;
+    }
+  }
+  buffer[length++] = QUOTE;
+  out.length = length;
+}
+
+/** Writes the character at `at` into reserved room, and returns how many bytes it took up. */
+function writeCodeUnits(out: ByteWriter, dialect: JsonDialect, source: Buffer, at: number): number {
+  const lead = source[at]!;
+  if (lead < 0x20) {
+    writeCodeUnit(out, dialect, lead);
+    return 1;
+  }
+  const middle = ((source[at + 1]! & 0x3f) << 6) | (source[at + 2]! & 0x3f);
+  if (lead === 0xed) {
+    // MySQL stores lone surrogates, which are not valid in UTF-8 but are in an escape.
+    if (middle >= 0x800) writeCodeUnit(out, dialect, 0xd000 | middle);
+    else out.bytes(source, at, at + 3);
+    return 3;
+  }
+  const offset = (((lead & 7) << 18) | (middle << 6) | (source[at + 3]! & 0x3f)) - 0x10000;
+  writeCodeUnit(out, dialect, 0xd800 | (offset >> 10));
+  writeCodeUnit(out, dialect, 0xdc00 | (offset & 0x3ff));
+  return 4;
+}
+
+function writeCodeUnit(out: ByteWriter, { upperCaseHex }: JsonDialect, unit: number): void {
+  const hexDigits = upperCaseHex ? '0123456789ABCDEF' : '0123456789abcdef';
+  out.byte(BACKSLASH);
+  out.byte(0x75);
+  for (let shift = 12; shift >= 0; shift -= 4) out.byte(hexDigits.charCodeAt((unit >> shift) & 15));
+}

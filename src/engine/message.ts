@@ -1,0 +1,78 @@
+import type { ByteWriter } from '../bytes/byte-writer.js';
+import type { ChangeRecord, RecordKind, RecordOrigin } from '../record/change-record.js';
+
+export interface MessageHeader {
+  readonly name: string;
+  readonly value: Buffer | null;
+}
+
+/** The size of a key or value that is null. */
+export const NULL_SIZE = -1;
+
+/**
+ * A record as bytes. Key and value lie side by side in memory that is reused once the message is
+ * delivered, so read them during `send`. `key` and `value` are copies that are safe to keep.
+ */
+export class Message {
+  readonly kind: RecordKind;
+  readonly origin: RecordOrigin;
+  readonly topic: string;
+  readonly partition: number | null;
+
+  constructor(
+    record: ChangeRecord,
+    private readonly arena: ByteWriter,
+    private readonly keyStart: number,
+    /** -1 for no key. */
+    readonly keySize: number,
+    /** -1 for a tombstone. */
+    readonly valueSize: number,
+    readonly headers: readonly MessageHeader[],
+  ) {
+    this.kind = record.kind;
+    this.origin = record.origin;
+    this.topic = record.topic;
+    this.partition = record.partition;
+  }
+
+  get key(): Buffer | null {
+    if (this.keySize === NULL_SIZE) return null;
+    return this.arena.copy(this.keyStart, this.valueStart);
+  }
+
+  get value(): Buffer | null {
+    if (this.valueSize === NULL_SIZE) return null;
+    return this.arena.copy(this.valueStart, this.valueEnd);
+  }
+
+  /** The bytes of key, value and headers. */
+  get size(): number {
+    let size = this.valueEnd - this.keyStart;
+    for (const { name, value } of this.headers) {
+      size += Buffer.byteLength(name) + (value?.length ?? 0);
+    }
+    return size;
+  }
+
+  /** Appends the key's bytes, if any, with no copy between. */
+  writeKey(out: ByteWriter): void {
+    out.bytes(this.arena.buffer, this.keyStart, this.valueStart);
+  }
+
+  writeValue(out: ByteWriter): void {
+    out.bytes(this.arena.buffer, this.valueStart, this.valueEnd);
+  }
+
+  /** Lends the key's bytes to a function, such as a hash, that does not keep them. */
+  withKey<T>(use: (buffer: Buffer, start: number, end: number) => T): T {
+    return use(this.arena.buffer, this.keyStart, this.valueStart);
+  }
+
+  private get valueStart(): number {
+    return this.keyStart + Math.max(this.keySize, 0);
+  }
+
+  private get valueEnd(): number {
+    return this.valueStart + Math.max(this.valueSize, 0);
+  }
+}

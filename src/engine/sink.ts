@@ -1,0 +1,58 @@
+import type { Options } from '../config/option.js';
+import type { Format, RecordPart } from '../converters/converter.js';
+import type { Plugin, PluginContext } from '../plugin.js';
+import type { Message } from './message.js';
+
+export interface SinkLimits {
+  /** How long a batch may stay undelivered, retries included, before capture stops. 0: no limit. */
+  readonly deliveryTimeoutMs: number;
+  /** The most messages in one `send`. */
+  readonly batchMessages?: number;
+  /** The most bytes in one `send`, by `Message.size`. A larger message is sent alone. */
+  readonly batchBytes?: number;
+}
+
+/** Messages of a batch that were not confirmed. */
+export interface SendFailure {
+  /** `retry` if trying again can help; `rejected` if the service can never accept them. */
+  readonly verdict: 'retry' | 'rejected';
+  readonly messages: readonly Message[];
+  /** For a rejection, with the limit that was broken and the remedy. */
+  readonly reason: string;
+}
+
+/**
+ * A destination. Batching, back-off, deadlines and the checkpoint are the engine's work: a sink
+ * makes one attempt and reports on it.
+ */
+export interface Sink {
+  readonly limits: SinkLimits;
+
+  /** Connects and proves that the settings work, without sending. Any error stops start-up. */
+  open(): Promise<void>;
+
+  /**
+   * Resolves, with no failures, once the service has durably accepted every message.
+   *
+   * Calls do not overlap. Messages of one topic and key must be stored in the order given, so none
+   * may be stored after an earlier one that is to be retried. The next call then holds exactly the
+   * messages to retry, in their order. Throwing a FatalError stops capture; any other error retries
+   * the whole batch, so reconnect here if need be.
+   *
+   * `signal` aborts when the engine gives up: send nothing more after that.
+   */
+  send(messages: readonly Message[], signal: AbortSignal): Promise<readonly SendFailure[]>;
+
+  /** Releases every handle without waiting for the service. May follow a failed `open`. */
+  close(): Promise<void>;
+}
+
+export interface SinkContext extends PluginContext {
+  readonly formats: Readonly<Record<RecordPart, Format>>;
+}
+
+export type SinkPlugin<O extends Options = Options> = Plugin<Sink, O, SinkContext>;
+
+export function defineSink<O extends Options>(plugin: SinkPlugin<O>): SinkPlugin<O> {
+  return plugin;
+}

@@ -1,0 +1,45 @@
+import type { Schema, Value } from './schema.js';
+
+export type RecordKind =
+  | 'read'
+  | 'create'
+  | 'update'
+  | 'delete'
+  | 'tombstone'
+  | 'truncate'
+  | 'ddl'
+  | 'transaction'
+  | 'heartbeat';
+
+/** Where a record came from. Transforms pass it on unchanged. It holds no row data. */
+export interface RecordOrigin {
+  /** Such as `shop.orders`. Null for records that belong to no table. */
+  readonly table: string | null;
+  /** True if a key column is masked or excluded, so that the key must stay out of logs. */
+  readonly hasSecretKey: boolean;
+  /** For people, such as `binlog.000007:4711 row 2`. */
+  describePosition(): string;
+}
+
+export interface Header {
+  readonly name: string;
+  readonly schema: Schema;
+  readonly value: Value;
+}
+
+/** Immutable. Its values may be views that pin a network buffer, so do not hoard records. */
+export interface ChangeRecord {
+  /** What the source made it as, whatever transforms did since. */
+  readonly kind: RecordKind;
+  readonly origin: RecordOrigin;
+  readonly topic: string;
+  /** Null leaves the choice to the sink. */
+  readonly partition: number | null;
+  /** A null schema means that there is no key at all. */
+  readonly keySchema: Schema | null;
+  readonly key: Value;
+  /** A null schema makes a tombstone. */
+  readonly valueSchema: Schema | null;
+  readonly value: Value;
+  readonly headers: readonly Header[];
+}

@@ -1,0 +1,107 @@
+// What is known of a table. Immutable JSON data: it is stored in the checkpoint as it is.
+
+export type IntegerType = 'tinyint' | 'smallint' | 'mediumint' | 'int' | 'bigint';
+export type TextType = 'char' | 'varchar' | 'tinytext' | 'text' | 'mediumtext' | 'longtext';
+export type BinaryType = 'binary' | 'varbinary' | 'tinyblob' | 'blob' | 'mediumblob' | 'longblob';
+export type TemporalType = 'date' | 'time' | 'datetime' | 'timestamp' | 'year';
+export type SpatialType =
+  | 'geometry'
+  | 'point'
+  | 'linestring'
+  | 'polygon'
+  | 'multipoint'
+  | 'multilinestring'
+  | 'multipolygon'
+  | 'geometrycollection';
+
+/** What the server stores, after synonyms and its own rewriting: information_schema's DATA_TYPE. */
+export type ColumnType =
+  | IntegerType
+  | TextType
+  | BinaryType
+  | TemporalType
+  | SpatialType
+  | 'decimal'
+  | 'float'
+  | 'double'
+  | 'bit'
+  | 'enum'
+  | 'set'
+  | 'json'
+  | 'vector'
+  | 'uuid'
+  | 'inet4'
+  | 'inet6';
+
+export type ColumnDefault =
+  /** Unescaped. `offset` is the session's zone, if the statement came from one that was not UTC. */
+  | { readonly kind: 'string'; readonly text: string; readonly offset?: string }
+  /** As written, with its sign; also `TRUE` and `FALSE`, in upper case. */
+  | { readonly kind: 'number'; readonly text: string }
+  /** The digits of a hexadecimal or a bit literal. */
+  | { readonly kind: 'hex' | 'bits'; readonly text: string }
+  /** CURRENT_TIMESTAMP and its synonyms. */
+  | { readonly kind: 'now' };
+
+export interface ColumnDefinition {
+  readonly name: string;
+  readonly type: ColumnType;
+  /** The type's words as the DDL had them, in upper case, without modifiers: `BOOL`, `NUMERIC`. */
+  readonly declaredType: string;
+  readonly nullable: boolean;
+  /**
+   * Characters, bytes, bits, precision, fraction digits, dimensions or display width. Always set
+   * for char, varchar, binary, varbinary, bit, decimal and vector; otherwise only if written.
+   */
+  readonly length?: number;
+  /** Always set for decimal; for float and double only if written. */
+  readonly scale?: number;
+  readonly unsigned?: true;
+  readonly zerofill?: true;
+  /** For text types, enum and set. In lower case, with `utf8` as `utf8mb3`. */
+  readonly charset?: string;
+  /** For enum and set, as the server stores them. */
+  readonly labels?: readonly string[];
+  /** Absent for NULL and for an expression. */
+  readonly default?: ColumnDefault;
+  readonly autoIncrement?: true;
+  readonly onUpdateNow?: true;
+  /** MariaDB's COMPRESSED attribute. */
+  readonly compressed?: true;
+  /** MariaDB's system versioning. Implicit `row_start` and `row_end` columns are listed too. */
+  readonly period?: 'start' | 'end';
+  /** In the binlog but not selectable, like MariaDB's hash of a long unique key. */
+  readonly internal?: true;
+  readonly comment?: string;
+}
+
+export interface KeyPart {
+  /** Spelt as in `columns`. */
+  readonly column: string;
+  readonly descending?: true;
+  /** Only the start of the value is indexed. */
+  readonly prefix?: true;
+}
+
+export interface UniqueKey {
+  readonly name: string;
+  readonly parts: readonly KeyPart[];
+}
+
+export interface TableName {
+  readonly database: string;
+  readonly name: string;
+}
+
+export interface TableDefinition extends TableName {
+  readonly charset: string;
+  /** In the order of a row image, invisible and generated columns included. */
+  readonly columns: readonly ColumnDefinition[];
+  /** Empty if there is none. */
+  readonly primaryKey: readonly KeyPart[];
+  /** Those made of columns alone, in the order declared. */
+  readonly uniqueKeys: readonly UniqueKey[];
+  /** In lower case, if the DDL named it. */
+  readonly engine?: string;
+  readonly comment?: string;
+}

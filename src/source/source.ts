@@ -1,0 +1,54 @@
+import type { ChangeRecord } from '../record/change-record.js';
+import type { Checkpoint } from '../state/store.js';
+
+/** A bounded run of records, possibly none, and where to carry on once they are delivered. */
+export interface SourceBatch {
+  readonly records: readonly ChangeRecord[];
+  readonly checkpoint: Checkpoint;
+  /** The checkpoint must be durable before any later record is sent. */
+  readonly mustSave?: true;
+}
+
+export interface Finding {
+  /** An error stops `run`. */
+  readonly level: 'error' | 'warning';
+  readonly problem: string;
+  /** The SQL, my.cnf line or property that fixes it. */
+  readonly remedy: string;
+}
+
+export interface SourceReport {
+  /** Such as `MySQL 8.4.2 at db:3306, over TLS`. */
+  readonly server: string;
+  readonly findings: readonly Finding[];
+  readonly tables: readonly { readonly table: string; readonly topic: string }[];
+}
+
+export interface SnapshotProgress {
+  readonly table: string;
+  readonly tablesDone: number;
+  readonly tables: number;
+  /** Rows read by this process. */
+  readonly rows: number;
+  /** The server's estimate of the rows that this process has to read. */
+  readonly estimatedRows: number;
+}
+
+export interface ReadOptions {
+  /** Ends the iteration, without an error. */
+  readonly signal: AbortSignal;
+  /** End after all that was committed before the call. */
+  readonly untilCurrent: boolean;
+  /** Called often while a snapshot runs, and with undefined when it is over. */
+  readonly onSnapshotProgress: (progress: SnapshotProgress | undefined) => void;
+}
+
+export interface Source {
+  /** Looks at the server and changes nothing. Throws a FatalError if it cannot get in. */
+  check(saved: Checkpoint | undefined): Promise<SourceReport>;
+  /**
+   * Yields changes in commit order, and reads ahead only a bounded amount, so a slow consumer
+   * slows the server's sending. It reconnects by itself: an error is final.
+   */
+  read(saved: Checkpoint | undefined, options: ReadOptions): AsyncIterable<SourceBatch>;
+}
