@@ -1,0 +1,20 @@
+import { run } from '../support/child.js';
+import { cached } from './cache.js';
+import { findProgram } from './programs.js';
+
+export const findConda = (): string | undefined => findProgram('micromamba', 'mamba', 'conda');
+
+/** Installs conda-forge packages into the cache and returns their prefix. */
+export function condaPackages(name: string, specs: string[]): Promise<string> {
+  return cached(name, (prefix) => {
+    const conda = findConda();
+    if (!conda) {
+      throw new Error(
+        `${name} comes from conda-forge and cannot be had with apt. ` +
+          'Put micromamba, mamba or conda on the PATH and run this again.',
+      );
+    }
+    const channel = ['--override-channels', '--channel', 'conda-forge'];
+    return run([conda, 'create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...specs]);
+  });
+}

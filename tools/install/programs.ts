@@ -1,0 +1,10 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+/** The path of the first of these programs that is on the PATH. */
+export function findProgram(...names: string[]): string | undefined {
+  const dirs = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);
+  return names
+    .flatMap((name) => dirs.map((dir) => path.join(dir, name)))
+    .find((file) => fs.existsSync(file));
+}
