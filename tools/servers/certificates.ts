@@ -19,10 +19,8 @@ export async function loopbackCertificates(): Promise<Certificates> {
   const home = await cached('certificates', async (dir) => {
     fs.mkdirSync(dir, { mode: 0o700 });
     const program = await jdkProgram('keytool');
-    const common = [
-      ...QUICK_JVM.map((flag) => `-J${flag}`),
-      ...['-keystore', 'server.p12', '-storepass', PASSWORD],
-    ];
+    const jvm = QUICK_JVM.map((flag) => `-J${flag}`);
+    const common = [...jvm, '-keystore', 'server.p12', '-storepass', PASSWORD];
     const keytool = (args: string) => run([program, ...args.split(' '), ...common], { cwd: dir });
     const generate = '-genkeypair -keyalg RSA -keysize 2048 -startdate -1d -validity 3650';
     await keytool(`${generate} -alias ca -dname CN=tailrace-test-ca -ext bc:c`);

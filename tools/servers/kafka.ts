@@ -149,6 +149,9 @@ function nodeConfig({ id, listeners }: KafkaNode, nodes: KafkaNode[]): Propertie
     listeners: Object.entries(listeners)
       .map(([name, address]) => `${name}://${address}`)
       .join(),
+    'listener.security.protocol.map': Object.keys(listeners)
+      .map((name) => `${name}:${name === 'CONTROLLER' ? 'PLAINTEXT' : name}`)
+      .join(),
     'default.replication.factor': replicas,
     'offsets.topic.replication.factor': replicas,
     'offsets.topic.num.partitions': 1,
@@ -166,7 +169,9 @@ function nodeConfig({ id, listeners }: KafkaNode, nodes: KafkaNode[]): Propertie
 
 async function startBroker(node: KafkaNode, command: Command): Promise<KafkaBroker> {
   let child: Child;
-  const kill = async (signal: NodeJS.Signals = 'SIGKILL') => void (await child.kill(signal));
+  const kill = async (signal: NodeJS.Signals = 'SIGKILL') => {
+    await child.kill(signal);
+  };
   const boot = async () => {
     child = new Child(command, { name: `Kafka broker ${node.id}` });
     await child.until('it to start', () => child.stderr.includes('Kafka Server started'), {

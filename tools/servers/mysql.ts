@@ -76,7 +76,9 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
     // Killing the server under an idle connection must not crash the caller; its next query fails.
     return connection.on('error', () => {});
   };
-  const kill = async (signal: NodeJS.Signals = 'SIGKILL') => void (await child.kill(signal));
+  const kill = async (signal: NodeJS.Signals = 'SIGKILL') => {
+    await child.kill(signal);
+  };
   const boot = async () => {
     child = new Child(command, { name: `Database server ${version}` });
     const connection = await child.until('a connection', () => connect().catch(() => undefined));
