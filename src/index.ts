@@ -11,3 +11,4 @@ export type { Plugin, PluginContext } from './plugin.js';
 export type * from './record/change-record.js';
 export * from './record/schema.js';
 export { PlainStruct, readField, writeValue } from './record/values.js';
+export { type KeyStore, readKeyStore, readTrustStore, type TrustStore } from './tls/stores.js';

@@ -1,3 +1,4 @@
+import { compileWholeMatch } from './java-regex.js';
 import type { OptionType } from './option.js';
 
 /** Exactly as written, outer spaces included: for passwords and the like. */
@@ -48,12 +49,14 @@ export function oneOf<const T extends string>(...names: T[]): OptionType<T> {
 
 export const boolean: OptionType<boolean> = named({ true: true, false: false });
 
-/** Separated by commas; `\,` is a comma inside an item. */
+const LIST_SEPARATOR = /(?<!\\),(?!(?<=\{\d+,)\d*\})/;
+
+/** Separated by commas, except that of a repetition, `{1,3}`; `\,` is a comma inside an item. */
 export function listOf<T>(item: OptionType<T>): OptionType<readonly T[]> {
   return {
     expected: `a comma-separated list, each ${item.expected}`,
     parse(written) {
-      const parts = written.split(/(?<!\\),/).map((part) => part.replaceAll('\\,', ',').trim());
+      const parts = written.split(LIST_SEPARATOR).map((part) => part.replaceAll('\\,', ',').trim());
       const items = parts.filter((part) => part !== '').map((part) => item.parse(part));
       return items.every((value) => value !== undefined) ? items : undefined;
     },
@@ -64,6 +67,12 @@ export function listOf<T>(item: OptionType<T>): OptionType<readonly T[]> {
 export function wholeMatch({ ignoreCase }: { ignoreCase: boolean }): OptionType<RegExp> {
   return {
     expected: 'a regular expression',
-    parse: (written) => new RegExp(`^(?:${written.trim()})$`, ignoreCase ? 'i' : ''),
+    parse(written) {
+      const pattern = written.trim();
+      // Both are valid patterns that match nothing, which in an exclude list would leak data.
+      if (/\s#/.test(pattern)) throw new Error('a comment must have a line of its own');
+      if (/^["'“‘]|["'”’]$/.test(pattern)) throw new Error('write it without quotes');
+      return compileWholeMatch(pattern, ignoreCase);
+    },
   };
 }

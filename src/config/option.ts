@@ -11,7 +11,8 @@ export interface OptionType<T> {
 export interface Option<T = unknown> {
   /**
    * After the group's prefix. With placeholders, as in `column.mask.with.<length>.chars`, it stands
-   * for a family of keys, and its value is the list of those that are set.
+   * for a family of keys, and its value is the list of those that are set. What stands in place of
+   * `<salt>` or `<secret>` is never printed.
    */
   readonly key: string;
   /** Other spellings of the key. */
@@ -24,6 +25,8 @@ export interface Option<T = unknown> {
   readonly required?: true;
   /** Never printed. */
   readonly secret?: true;
+  /** An empty value is parsed like any other. Otherwise it means that the key is not set. */
+  readonly keepEmpty?: true;
 }
 
 export interface FamilyMember<T> {

@@ -1,0 +1,53 @@
+import { distance } from 'fastest-levenshtein';
+import type { KeyPattern } from './key-pattern.js';
+import { dotted, type Property } from './property.js';
+
+const OURS = /^(?:debezium|tailrace)\./;
+/** What Kubernetes sets for a service of our name, and what Debezium's image sets. */
+const NOT_A_KEY =
+  /_SERVICE_HOST$|_SERVICE_PORT(?:_|$)|_PORT_\d+_(?:TCP|UDP|SCTP)|^[A-Z]+_(?:PORT|VERSION|OPTS|HOME)$/;
+
+/** Whether a property that nothing has read must stop start-up. */
+export function needsReader({ key, isVariable }: Property): boolean {
+  if (isVariable) return OURS.test(dotted(key)) && !NOT_A_KEY.test(key);
+  return !key.startsWith('quarkus.');
+}
+
+/** Never shows the value, nor a "key" that may be a stray secret. */
+export function describeUnknown(property: Property, known: readonly KeyPattern[]): string {
+  const { key, text, origin, isVariable } = property;
+  const nearest = findNearest(dotted(key), known);
+  const spelling = isVariable ? nearest?.key.replace(/[.-]/g, '_').toUpperCase() : nearest?.key;
+  const hint = spelling === undefined ? '' : ` Did you mean ${spelling}?`;
+  // Without a value, the key may be a secret on a line of its own, or run into one.
+  const recognised = isVariable || (text !== '' && (nearest !== undefined || OURS.test(key)));
+  if (!recognised || nearest?.hasSecret) {
+    return `${origin}: unknown key (not shown, as it may hold a secret).${hint}`;
+  }
+  const shown = key
+    .replace(/(?<=salt).+/is, '…')
+    .replace(/[^ -~…]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);
+  return `${origin}: ${shown} is not a known key.${hint}`;
+}
+
+function findNearest(key: string, known: readonly KeyPattern[]): KeyPattern | undefined {
+  let nearest: KeyPattern | undefined;
+  let least = Math.max(2, key.replace(/^debezium\.(?:source|sink)\./, '').length / 2);
+  for (const pattern of known) {
+    const edits = editsBetween(key, pattern);
+    if (edits < least) [nearest, least] = [pattern, edits];
+  }
+  return nearest;
+}
+
+function editsBetween(key: string, pattern: KeyPattern): number {
+  if (!pattern.isFamily) {
+    const candidate = dotted(pattern.key);
+    // Kafka Connect's spelling, without Debezium Server's prefix.
+    return key.includes('.') && candidate.endsWith(`.${key}`) ? 1 : distance(key, candidate);
+  }
+  // What fills a placeholder is free, so only the edits beyond its length count.
+  const literal = dotted(pattern.key.replace(/<[^>]*>/g, ''));
+  const filling = Math.max(0, key.length - literal.length);
+  return distance(key, literal) - filling + 2;
+}

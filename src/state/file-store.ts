@@ -1,0 +1,167 @@
+import { type FileHandle, open, readdir, rm, stat } from 'node:fs/promises';
+import { hostname } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { FatalError, messageOf } from '../errors.js';
+import {
+  makeDirectory,
+  PRIVATE_FILE,
+  readIfPresent,
+  replaceFile,
+  unlessMissing,
+} from './durable-files.js';
+import { damaged, decodeHead, decodeSchemas, encodeHead, encodeSchemas } from './format.js';
+import type { Checkpoint, StateStore } from './store.js';
+
+export interface FileStoreOptions {
+  /** Absolute: Debezium's offset file, after which ours are named. It is never written. */
+  readonly offsetFile: string;
+  /** Absolute: Debezium's schema history, if it is a file. */
+  readonly historyFile?: string | undefined;
+  readonly pipeline: string;
+}
+
+const SCHEMAS_SUFFIX = /^\.schemas-[0-9a-f]{16}\.json(?:\.tmp)?$/;
+
+export class FileStore implements StateStore {
+  readonly location: string;
+  private readonly stem: string;
+  private lock: FileHandle | undefined;
+  private saved: { readonly schemas: unknown; readonly checksum: string } | undefined;
+
+  constructor(private readonly options: FileStoreOptions) {
+    // Encoded, since the prefix is the user's text.
+    this.stem = `${options.offsetFile}.tailrace-${encodeURIComponent(options.pipeline)}`;
+    this.location = `${this.stem}.checkpoint.json`;
+  }
+
+  load(): Promise<Checkpoint | undefined> {
+    return this.explaining('read', async () => {
+      let text = await readIfPresent(this.location);
+      if (text === undefined) await this.assertNeverSaved();
+      text ??= await readIfPresent(this.location);
+      while (text !== undefined) {
+        const head = decodeHead(text, this.location, this.options.pipeline);
+        const path = this.schemasFile(head.schemas);
+        const schemasText = await readIfPresent(path);
+        if (schemasText !== undefined) {
+          const schemas = decodeSchemas(schemasText, path, head);
+          this.saved = { schemas, checksum: head.schemas };
+          return { position: head.position, schemas };
+        }
+        // A running writer may have moved on between the two reads.
+        const again = await readIfPresent(this.location);
+        if (again === text) throw damaged(this.location, `its schemas, ${path}, are missing`);
+        text = again;
+      }
+      return undefined;
+    });
+  }
+
+  acquire(): Promise<void> {
+    return this.explaining('lock', async () => {
+      if (this.lock) return;
+      const { tryLock } = await import('fs-native-extensions');
+      await makeDirectory(dirname(this.stem));
+      // Never deleted: two processes could then each lock a file of this name.
+      const path = `${this.stem}.lock`;
+      const file = await open(path, 'a+', PRIVATE_FILE);
+      try {
+        if (!tryLock(file.fd)) throw this.inUse(await file.readFile('utf8').catch(() => ''));
+        await file.truncate();
+        await file.write(`process ${process.pid} on ${hostname()}`);
+      } catch (error) {
+        await file.close();
+        throw error;
+      }
+      this.lock = file;
+      // Another writer may have removed the schemas that an earlier `load` saw.
+      if (this.saved && !(await unlessMissing(stat(this.schemasFile(this.saved.checksum))))) {
+        this.saved = undefined;
+      }
+    });
+  }
+
+  async save({ position, schemas }: Checkpoint): Promise<void> {
+    if (!this.lock) throw new Error('The state store was not acquired.');
+    await this.explaining('save', async () => {
+      const { pipeline } = this.options;
+      const writeHead = (checksum: string) =>
+        replaceFile(this.location, encodeHead({ pipeline, position, schemas: checksum }).text);
+      if (this.saved && this.saved.schemas === schemas) return writeHead(this.saved.checksum);
+
+      const { text, checksum } = encodeSchemas(schemas);
+      const path = this.schemasFile(checksum);
+      // Schemas without a head mean that the head was lost, unless this marks a first save.
+      const first = !(await unlessMissing(stat(this.location)));
+      if (first) await replaceFile(this.firstSaveMarker, '');
+      await replaceFile(path, text);
+      await writeHead(checksum);
+      this.saved = { schemas, checksum };
+      const outdated = (await this.schemasFiles()).filter((other) => other !== path);
+      for (const other of [this.firstSaveMarker, ...outdated]) await rm(other, { force: true });
+    });
+  }
+
+  async close(): Promise<void> {
+    const { lock } = this;
+    this.lock = undefined;
+    await lock?.close();
+  }
+
+  private get firstSaveMarker(): string {
+    return `${this.stem}.first-save`;
+  }
+
+  private schemasFile(checksum: string): string {
+    return `${this.stem}.schemas-${checksum.slice(0, 16)}.json`;
+  }
+
+  private async schemasFiles(): Promise<string[]> {
+    const [directory, stem] = [dirname(this.stem), basename(this.stem)];
+    return ((await unlessMissing(readdir(directory))) ?? [])
+      .filter((name) => name.startsWith(stem) && SCHEMAS_SUFFIX.test(name.slice(stem.length)))
+      .map((name) => join(directory, name));
+  }
+
+  /** Without a head this is a first run, unless something shows that there has been another. */
+  private async assertNeverSaved(): Promise<void> {
+    // In the order that a first save makes them outdated, in case one is running.
+    const [orphan] = await this.schemasFiles();
+    const marked = await unlessMissing(stat(this.firstSaveMarker));
+    if (await unlessMissing(stat(this.location))) return;
+    if (orphan && !marked) throw damaged(orphan, `its checkpoint, ${this.location}, is missing`);
+
+    for (const path of [this.options.offsetFile, this.options.historyFile]) {
+      const found = path === undefined ? undefined : await unlessMissing(stat(path));
+      // Guides to Debezium have users create these files empty.
+      if (!found?.isFile() || found.size === 0) continue;
+      throw new FatalError(
+        `${path} holds Debezium's state, which Tailrace cannot import yet, and there is no ` +
+          `state of its own in ${this.location}. Starting afresh could miss changes.`,
+        "To start as on a first run, move Debezium's offset and history files away, or point " +
+          'offset.storage.file.filename and schema.history.internal.file.filename elsewhere.',
+      );
+    }
+  }
+
+  private inUse(holder: string): FatalError {
+    return new FatalError(
+      `Another Tailrace${holder && ` (${holder})`} is using the state in ${this.location}.`,
+      'Stop it first: a pipeline has one writer. The lock ends with its process.',
+    );
+  }
+
+  private async explaining<T>(verb: string, operation: () => Promise<T>): Promise<T> {
+    try {
+      return await operation();
+    } catch (error) {
+      if (error instanceof FatalError || !(error instanceof Error && 'code' in error)) throw error;
+      throw new FatalError(
+        `Cannot ${verb} the state in ${this.location}: ${messageOf(error)}.`,
+        'debezium.source.offset.storage.file.filename must be in a directory that has free ' +
+          'space and that this user can read and write.',
+        { cause: error },
+      );
+    }
+  }
+}
