@@ -1,0 +1,8 @@
+import { defineSink } from '../../src/index.js';
+import { KafkaSink } from './kafka-sink.js';
+import { kafkaOptions } from './options.js';
+
+export default defineSink({
+  options: kafkaOptions,
+  create: (options, { log }) => new KafkaSink(options, log),
+});

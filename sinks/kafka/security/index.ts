@@ -1,0 +1,1 @@
+export const loadSecurity = async (_options: object) => ({});

@@ -1,0 +1,2 @@
+export const securityOptions = {} as const;
+export const checkSecurity = (_values: object): string[] => [];

@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
+import kafka from '../../../sinks/kafka/index.js';
+import { loadSettings } from '../../../src/config/load.js';
+import { ByteWriter, Message } from '../../../src/index.js';
+import { tempDir } from '../../../tools/support/cleanup.js';
+import { writeProperties } from '../../../tools/support/properties.js';
+import { until } from '../../../tools/support/until.js';
+
+export const never = new AbortController().signal;
+
+/** Keys are under `debezium.sink.kafka.producer.`, but for those that start with `wait.`. */
+export function readOptions(properties) {
+  const entries = Object.entries(properties).map(([key, value]) => [
+    `debezium.sink.kafka.${key.startsWith('wait.') ? '' : 'producer.'}${key}`,
+    value,
+  ]);
+  const cwd = tempDir('kafka-sink');
+  const file = writeProperties(path.join(cwd, 'a.properties'), Object.fromEntries(entries));
+  const settings = loadSettings({ file, cwd, env: {} });
+  const options = settings.read(kafka.options);
+  settings.assertValid();
+  return { options, redact: settings.redact };
+}
+
+/** Closed when the test ends. */
+export async function openSink(bootstrap, properties = {}) {
+  const { options } = readOptions({ 'bootstrap.servers': bootstrap, ...properties });
+  const warnings = [];
+  const log = { debug() {}, info() {}, error() {}, warn: (text) => warnings.push(text) };
+  const sink = kafka.create(options, { log });
+  onTestFinished(() => sink.close());
+  await sink.open();
+  return Object.assign(sink, { warnings });
+}
+
+export function message(topic, key, value, { headers = [], ...record } = {}) {
+  const arena = new ByteWriter(16);
+  arena.byte(0xff);
+  const [keySize, valueSize] = [key, value].map((part) => {
+    if (part === null) return -1;
+    arena.bytes(Buffer.from(part));
+    return Buffer.byteLength(part);
+  });
+  const origin = { table: 'shop.orders' };
+  const change = { kind: 'create', origin, topic, partition: null, ...record };
+  return new Message(change, arena, 1, keySize, valueSize, headers);
+}
+
+/** Each value starts with its number; every tenth has no key. */
+export function numbered(topic, from, count, size = 0) {
+  return Array.from({ length: count }, (_, i) => {
+    const n = from + i;
+    return message(topic, n % 10 === 9 ? null : `key-${n % 50}`, String(n).padEnd(size));
+  });
+}
+
+/** Retries as the engine does, skips what is rejected, and returns every failure on the way. */
+export async function deliver(sink, messages) {
+  const seen = [];
+  const deadline = performance.now() + 60_000;
+  while (performance.now() < deadline) {
+    const failures = await sink.send(messages, never);
+    seen.push(...failures);
+    messages = failures.filter(({ verdict }) => verdict === 'retry').flatMap((f) => f.messages);
+    if (messages.length === 0) return seen;
+    await sleep(20);
+  }
+  throw new Error(`Not delivered: ${seen.at(-1).reason}`);
+}
+
+export async function createTopic(cluster, numPartitions = 1, config = {}, topic = randomUUID()) {
+  const configEntries = Object.entries(config).map(([name, value]) => ({ name, value }));
+  const topics = [{ topic, numPartitions, configEntries }];
+  await cluster.admin.createTopics({ topics, waitForLeaders: false });
+  await untilPartitions(cluster, topic, numPartitions);
+  return topic;
+}
+
+export function untilPartitions({ admin }, topic, count) {
+  return until(`${count} partitions of ${topic}`, async () => {
+    const { topics } = await admin.fetchTopicMetadata({ topics: [topic] }).catch(() => ({}));
+    return (topics?.[0].partitions.length ?? 0) === count;
+  });
+}
+
+/** All that a topic holds, each partition's records in order. */
+export async function readTopic({ client, admin }, topic) {
+  const ends = await until('offsets', () => admin.fetchTopicOffsets(topic).catch(() => null));
+  const total = ends.reduce((sum, { high, low }) => sum + Number(high) - Number(low), 0);
+  const records = [];
+  const consumer = client.consumer({ groupId: randomUUID(), maxWaitTimeInMs: 10 });
+  await consumer.connect();
+  await consumer.subscribe({ topic, fromBeginning: true });
+  await consumer.run({
+    autoCommit: false,
+    async eachBatch({ batch: { partition, messages } }) {
+      for (const { key, value, headers } of messages) {
+        const [keyText, valueText] = [key, value].map((bytes) => bytes?.toString() ?? null);
+        records.push({ partition, key: keyText, value: valueText, headers });
+      }
+    },
+  });
+  await until(`${total} records`, () => records.length >= total);
+  await consumer.disconnect();
+  return records;
+}
+
+/** Each key's numbers as stored: equal for two lists only if none is lost, doubled or moved. */
+export function byKey(records) {
+  const histories = {};
+  for (const { key, value } of records) (histories[String(key)] ??= []).push(parseInt(value));
+  return histories;
+}
