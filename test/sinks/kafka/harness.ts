@@ -22,7 +22,7 @@ export function readOptions(properties) {
   const settings = loadSettings({ file, cwd, env: {} });
   const options = settings.read(kafka.options);
   settings.assertValid();
-  return { options, redact: settings.redact };
+  return { options, settings };
 }
 
 /** Closed when the test ends. */
