@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type Command, run } from '../support/child.js';
 import { tempDir, removeDir } from '../support/cleanup.js';
 import { cached } from './cache.js';
-import { findProgram } from './programs.js';
+import { Unobtainable, findProgram } from './programs.js';
 
 export interface AptRequest {
   /** A Debian release, such as `trixie`. Defaults to the machine's own sources. */
@@ -18,7 +18,9 @@ export interface AptRequest {
 export function aptPackages(name: string, request: AptRequest): Promise<string> {
   return cached(name, async (root) => {
     if (!findProgram('apt-get')) {
-      throw new Error(`${name} comes from Debian's packages, and this machine has no apt-get.`);
+      throw new Unobtainable(
+        `${name} comes from Debian's packages, and this machine has no apt-get.`,
+      );
     }
     const work = tempDir('apt');
     const archives = path.join(work, 'archives');
@@ -31,6 +33,7 @@ export function aptPackages(name: string, request: AptRequest): Promise<string> 
       await run(['dpkg-deb', '--extract', path.join(archives, file), root]);
     }
     removeDir(work);
+    keepLinksInside(root, root);
   });
 }
 
@@ -42,6 +45,19 @@ export function unpackedProgram(root: string, program: string): Command {
   const [loader] = libraries.flatMap((dir) => entries(dir, /^ld-linux.*\.so/));
   if (!loader) throw new Error(`${root} has no dynamic loader. Delete it and run this again.`);
   return [loader, '--library-path', libraries.join(':'), path.join(root, program)];
+}
+
+/** Packages link to absolute paths, which have moved under `root`. */
+function keepLinksInside(root: string, dir: string): void {
+  for (const entry of fs.readdirSync(dir, { withFileTypes: true })) {
+    const file = path.join(dir, entry.name);
+    if (entry.isDirectory()) keepLinksInside(root, file);
+    const target = entry.isSymbolicLink() ? fs.readlinkSync(file) : '';
+    if (path.isAbsolute(target)) {
+      fs.unlinkSync(file);
+      fs.symlinkSync(path.join(root, target), file);
+    }
+  }
 }
 
 function entries(dir: string, pattern: RegExp): string[] {
@@ -76,6 +92,7 @@ async function debianMirror(name: string): Promise<string> {
   const format = ['--no-release-info', '--format', '$(REPO_URI)'];
   const uris = (await run(['apt-get', 'indextargets', ...format])).split('\n');
   const mirror = uris.find((uri) => /\/debian(\.list)?\/?$/.test(uri));
-  if (!mirror) throw new Error(`${name} comes from Debian, which is not among apt's sources here.`);
+  if (!mirror)
+    throw new Unobtainable(`${name} comes from Debian, which is not among apt's sources here.`);
   return mirror;
 }

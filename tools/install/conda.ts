@@ -1,6 +1,6 @@
 import { run } from '../support/child.js';
 import { cached } from './cache.js';
-import { findProgram } from './programs.js';
+import { Unobtainable, findProgram } from './programs.js';
 
 export const findConda = (): string | undefined => findProgram('micromamba', 'mamba', 'conda');
 
@@ -9,7 +9,7 @@ export function condaPackages(name: string, specs: string[]): Promise<string> {
   return cached(name, (prefix) => {
     const conda = findConda();
     if (!conda) {
-      throw new Error(
+      throw new Unobtainable(
         `${name} comes from conda-forge and cannot be had with apt. ` +
           'Put micromamba, mamba or conda on the PATH and run this again.',
       );

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Child, run } from '../support/child.js';
+import { tempDir } from '../support/cleanup.js';
+import { projectPath } from '../support/project.js';
 import { aptPackages } from './apt.js';
 import { cached } from './cache.js';
 import { condaPackages, findConda } from './conda.js';
@@ -50,14 +52,24 @@ export interface MavenRequest {
 
 /** Fetches the artifacts with all that they depend on, and returns their class path. */
 export async function mavenClassPath(name: string, request: MavenRequest): Promise<string> {
-  const home = await cached(name, async (dir) => {
+  const installed = await cached(name, async (dir) => {
     fs.mkdirSync(dir);
     fs.writeFileSync(path.join(dir, 'pom.xml'), pom(request));
-    const env = { JAVA_HOME: path.resolve(await jdkProgram('java'), '../..') };
+    const home = path.resolve(await jdkProgram('java'), '../..');
+    const env = { JAVA_HOME: home, MAVEN_OPTS: await mavenOptions(home) };
     const goal = ['dependency:copy-dependencies', '-DoutputDirectory=lib'];
     await run([await findOrInstallMaven(), '--quiet', '--batch-mode', ...goal], { cwd: dir, env });
   });
-  return path.join(home, 'lib', '*');
+  return path.join(installed, 'lib', '*');
+}
+
+/** Debian's JDK gets its trusted authorities from an install script, which unpacking skips. */
+async function mavenOptions(home: string): Promise<string | undefined> {
+  if (fs.existsSync(path.join(home, 'lib/security/cacerts'))) return process.env.MAVEN_OPTS;
+  const store = path.join(tempDir(), 'cacerts');
+  const converter = projectPath('tools/install/TrustStore.java');
+  await run([await jdkProgram('java'), converter, '/etc/ssl/certs/ca-certificates.crt', store]);
+  return `-Djavax.net.ssl.trustStore=${store} ${process.env.MAVEN_OPTS ?? ''}`;
 }
 
 function pom({ artifacts, boms = [] }: MavenRequest): string {

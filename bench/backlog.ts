@@ -1,0 +1,128 @@
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Gateway, captureProperties, kafkaProperties } from '../tools/gateway.js';
+import type { KafkaCluster } from '../tools/servers/kafka.js';
+import { startMysql } from '../tools/servers/mysql.js';
+import { tempDir } from '../tools/support/cleanup.js';
+import type { Properties } from '../tools/support/properties.js';
+import { until } from '../tools/support/until.js';
+import type { Product } from './products.js';
+import { resourceUsage } from './usage.js';
+import type { Workload } from './workload.js';
+
+const PARTITIONS = 3;
+const POLL = { intervalMs: 40, timeoutMs: 120_000 };
+const FAST_SERVER = [
+  '--innodb-buffer-pool-size=2G',
+  '--innodb-redo-log-capacity=1G',
+  '--innodb-flush-log-at-trx-commit=0',
+];
+
+export interface Measurement {
+  recordsPerSecond: number;
+  cpuMicrosPerRecord: number;
+  peakMegabytes: number;
+  firstRecordMs: number;
+}
+
+export interface Backlog {
+  /** Times one product from its saved position, into empty topics. */
+  drain(product: Product): Promise<Measurement>;
+  stop(): Promise<void>;
+}
+
+/** Loads a workload into a server of its own. Each product saves a position before the backlog. */
+export async function loadBacklog(
+  workload: Workload,
+  products: Product[],
+  kafka: KafkaCluster,
+  extra: Properties,
+): Promise<Backlog> {
+  const mysql = await startMysql({ args: FAST_SERVER });
+  await mysql.sql(`CREATE DATABASE shop; USE shop; ${workload.setUp}`);
+  const properties: Properties = {
+    ...captureProperties(mysql),
+    ...kafkaProperties(kafka),
+    'debezium.source.database.include.list': 'shop',
+    'debezium.source.database.ssl.mode': 'disabled',
+    'debezium.source.database.allowPublicKeyRetrieval': true,
+    // Debezium would otherwise add four headers to each record, and Tailrace none.
+    'debezium.source.extended.headers.enabled': false,
+    ...extra,
+  };
+  const positions = new Map<string, string>();
+  if (workload.stream) {
+    for (const product of products) {
+      positions.set(product.name, await product.savePosition(properties));
+    }
+    await mysql.sql(workload.stream, 'shop');
+  }
+  const prefix = properties['debezium.source.topic.prefix'];
+  const tables = await mysql.sql('SHOW TABLES', 'shop');
+  const topics = tables.map((row) => `${prefix}.shop.${Object.values(row).join()}`);
+
+  return {
+    stop: mysql.stop,
+    async drain(product) {
+      const dir = tempDir('run');
+      const position = positions.get(product.name);
+      if (position) fs.cpSync(position, dir, { recursive: true });
+      await recreateTopics(kafka, topics);
+      const launch = await product.launcher();
+      const launchedAt = performance.now();
+      const gateway = await launch(dir, properties);
+      const count = () => countRecords(kafka, topics);
+      const { emptyAt, firstAt, lastAt } = await watch(gateway, count, workload.records);
+      const { cpuSeconds, peakMegabytes } = await resourceUsage(gateway.pid!);
+      await gateway.kill();
+      const total = await count();
+      if (total !== workload.records) {
+        throw gateway.failure(`Delivered ${total} records, not ${workload.records}`);
+      }
+      return {
+        recordsPerSecond: (total * 1000) / (lastAt - emptyAt),
+        cpuMicrosPerRecord: (cpuSeconds * 1e6) / total,
+        peakMegabytes,
+        firstRecordMs: firstAt - launchedAt,
+      };
+    },
+  };
+}
+
+/** When the topics were last seen empty, first seen with a record, and first seen complete. */
+async function watch(gateway: Gateway, count: () => Promise<number>, expected: number) {
+  let emptyAt = performance.now();
+  let firstAt: number | undefined;
+  for (let seen = 0; seen < expected;) {
+    const grown = async () => {
+      const askedAt = performance.now();
+      const now = await count();
+      if (now === 0) emptyAt = askedAt;
+      return now > seen && now;
+    };
+    if (seen) await sleep(POLL.intervalMs);
+    seen = await gateway.until(`more than ${seen} of ${expected} records`, grown, POLL);
+    firstAt ??= performance.now();
+  }
+  return { emptyAt, firstAt: firstAt!, lastAt: performance.now() };
+}
+
+async function countRecords({ admin }: KafkaCluster, topics: string[]): Promise<number> {
+  const partitions = await Promise.all(topics.map((topic) => admin.fetchTopicOffsets(topic)));
+  return partitions.flat().reduce((sum, { high }) => sum + Number(high), 0);
+}
+
+async function recreateTopics(kafka: KafkaCluster, topics: string[]): Promise<void> {
+  const { admin } = kafka;
+  const old = (await admin.listTopics()).filter((topic) => topics.includes(topic));
+  if (old.length) await admin.deleteTopics({ topics: old });
+  const request = {
+    topics: topics.map((topic) => ({ topic, numPartitions: PARTITIONS })),
+    waitForLeaders: false,
+  };
+  await until('the topics to be created', () => admin.createTopics(request));
+  await until(
+    'empty topics',
+    async () => (await countRecords(kafka, topics).catch(() => -1)) === 0,
+  );
+}

@@ -1,0 +1,41 @@
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Properties } from '../tools/support/properties.js';
+import { type Workload, readWorkload, workloadNames } from './workload.js';
+
+export interface BenchOptions {
+  workloads: Workload[];
+  rounds: number;
+  set?: Properties;
+  only?: 'tailrace' | 'debezium';
+  debeziumVersion: string;
+  profile?: boolean;
+}
+
+export function parseOptions(): BenchOptions {
+  const command = new Command('npm run bench --')
+    .description('Times Tailrace and tuned Debezium in turn, on one backlog, into one broker.')
+    .argument('[workload...]', `a .sql file, or one of: ${workloadNames().join(', ')}`)
+    .option('--rounds <n>', 'runs of each product, of which the median counts', parseRounds, 3)
+    .option('--set <key=value>', 'a property for both products; repeatable', addProperty)
+    .addOption(new Option('--only <product>', 'run one product').choices(['tailrace', 'debezium']))
+    .option('--debezium-version <version>', 'the release to compare with', '3.7.1.Final')
+    .option('--profile', 'run Tailrace once more, and write <workload>.cpuprofile')
+    .parse();
+  const options = command.opts<Omit<BenchOptions, 'workloads'>>();
+  if (options.profile && options.only === 'debezium') {
+    command.error('error: --profile profiles Tailrace, which --only debezium leaves out');
+  }
+  const names = command.args.length ? command.args : workloadNames();
+  return { ...options, workloads: names.map(readWorkload) };
+}
+
+function parseRounds(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}
+
+function addProperty(text: string, properties?: Properties): Properties {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as key=value.');
+  return { ...properties, [text.slice(0, equals)]: text.slice(equals + 1) };
+}

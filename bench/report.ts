@@ -1,0 +1,42 @@
+import type { Measurement } from './backlog.js';
+
+const COLUMNS: { heading: string; key: keyof Measurement; digits: number }[] = [
+  { heading: 'records/s', key: 'recordsPerSecond', digits: 0 },
+  { heading: 'CPU µs/record', key: 'cpuMicrosPerRecord', digits: 1 },
+  { heading: 'peak MB', key: 'peakMegabytes', digits: 0 },
+  { heading: 'first record ms', key: 'firstRecordMs', digits: 0 },
+];
+
+export function formatNumber(value: number, digits = 0): string {
+  return value.toLocaleString('en-US', {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
+}
+
+/** A table of each product's medians and, for two products, the first's ratio to the second. */
+export function formatReport(rounds: Map<string, Measurement[]>): string {
+  const medians = [...rounds].map(([name, measurements]) => ({
+    name,
+    values: COLUMNS.map(({ key }) => median(measurements.map((round) => round[key]))),
+  }));
+  const rows = [
+    ['', ...COLUMNS.map(({ heading }) => heading)],
+    ...medians.map(({ name, values }) => [
+      name,
+      ...values.map((value, i) => formatNumber(value, COLUMNS[i]!.digits)),
+    ]),
+  ];
+  const [ours, theirs] = medians;
+  if (ours && theirs) {
+    rows.push(['ratio', ...ours.values.map((v, i) => `${(v / theirs.values[i]!).toFixed(2)}×`)]);
+  }
+  return rows
+    .map(([name, ...cells]) => name!.padEnd(16) + cells.map((cell) => cell.padStart(17)).join(''))
+    .join('\n');
+}
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
+}

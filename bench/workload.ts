@@ -1,0 +1,42 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { projectPath } from '../tools/support/project.js';
+
+const FOLDER = projectPath('bench/workloads');
+
+export interface Workload {
+  name: string;
+  description: string;
+  /** How many records must reach Kafka, tombstones included. */
+  records: number;
+  setUp: string;
+  /** Statements that make the backlog. Without any, the snapshot of `setUp` is what is timed. */
+  stream: string;
+}
+
+export function workloadNames(): string[] {
+  const files = fs.readdirSync(FOLDER).filter((file) => file.endsWith('.sql'));
+  return files.map((file) => path.basename(file, '.sql'));
+}
+
+/** Reads a workload by its name in bench/workloads, or by the path of any `.sql` file. */
+export function readWorkload(nameOrFile: string): Workload {
+  const file = nameOrFile.endsWith('.sql') ? nameOrFile : path.join(FOLDER, `${nameOrFile}.sql`);
+  if (!fs.existsSync(file)) {
+    const known = workloadNames().join(', ');
+    throw new Error(`There is no workload ${nameOrFile}. Name a .sql file or one of: ${known}.`);
+  }
+  const [setUp = '', stream = ''] = fs
+    .readFileSync(file, 'utf8')
+    .trim()
+    .split(/^-- stream\s*$/m);
+  const header = /^-- ([1-9][\d,]*) records:?(.*)/.exec(setUp);
+  if (!header) throw new Error(`${file} must start with a line like "-- 1000 records: inserts".`);
+  return {
+    name: path.basename(file, '.sql'),
+    description: header[2]!.trim(),
+    records: Number(header[1]!.replaceAll(',', '')),
+    setUp,
+    stream: stream.trim(),
+  };
+}

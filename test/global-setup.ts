@@ -1,0 +1,31 @@
+import { installDebezium } from '../tools/debezium/debezium.js';
+import { Unobtainable } from '../tools/install/programs.js';
+import { loopbackCertificates } from '../tools/servers/certificates.js';
+import { installKafka } from '../tools/servers/kafka.js';
+import {
+  MYSQL_VERSIONS,
+  installMysql,
+  installMysqlClient,
+} from '../tools/servers/mysql-install.js';
+import { NO_CLOUD_METADATA } from '../tools/support/child.js';
+
+// Installed before any test starts, so that no download counts against a test's time limit.
+const installers = [
+  ...MYSQL_VERSIONS.map((version) => () => installMysql(version)),
+  () => installMysqlClient('8.4'),
+  installKafka,
+  loopbackCertificates,
+  installDebezium,
+];
+
+export default async function setup() {
+  Object.assign(process.env, NO_CLOUD_METADATA);
+  for (const install of installers) {
+    try {
+      await install();
+    } catch (error) {
+      if (!(error instanceof Unobtainable)) throw error;
+      console.error(`${error.message} Until then, the tests that need it fail.`);
+    }
+  }
+}
