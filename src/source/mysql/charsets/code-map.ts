@@ -42,7 +42,7 @@ export class CodeMap {
     const correction = this.corrections.find(
       ({ first, last }) => first <= number && number <= last,
     );
-    if (!correction) return number < 0x80 ? number : libraryCodePoint(this.encoding, code);
+    if (!correction) return libraryCodePoint(this.encoding, code);
     const { codePoint, first } = correction;
     return codePoint === null ? REPLACEMENT : codePoint + number - first;
   }

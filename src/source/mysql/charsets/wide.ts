@@ -1,7 +1,7 @@
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
 import { REPLACEMENT, utf8Size, utf8Word, type Transcoder } from './utf8.js';
 
-/** Not through JS strings, which would lose the lone surrogates that ucs2 and utf32 can hold. */
+/** Not through JS strings, which would lose the lone surrogates that ucs2 can hold. */
 class WideTranscoder implements Transcoder {
   readonly extendsAscii = false;
 

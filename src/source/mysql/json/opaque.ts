@@ -1,5 +1,6 @@
 // Values of SQL types that JSON lacks, which a document keeps under their column type.
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
+import { MYSQL_JSON, writeJsonString } from '../../../bytes/json-string.js';
 import { packedDecimalSize, writePackedDecimalText } from '../columns/decimal-bytes.js';
 import { damagedJson, readUnsigned } from './format.js';
 
@@ -8,6 +9,7 @@ const DATE = 10;
 const TIME = 11;
 const DATETIME = 12;
 const DECIMAL = 246;
+const VAR_STRING = 253;
 
 const QUOTE = 0x22;
 const DASH = 0x2d;
@@ -22,6 +24,7 @@ export function printOpaque(
   out: ByteWriter,
 ): void {
   if (columnType === DECIMAL) return printDecimal(buffer, start, end, out);
+  if (columnType === VAR_STRING) return writeJsonString(out, MYSQL_JSON, buffer, start, end);
   out.byte(QUOTE);
   switch (columnType) {
     case TIMESTAMP:
@@ -89,7 +92,7 @@ function printBase64(
 ): void {
   out.text(`base64:type${columnType}:`);
   for (let at = start; at < end; at += BYTES_PER_BASE64_LINE) {
-    if (at > start) out.byte(0x0a);
+    if (at > start) out.text('\\n');
     out.text(buffer.toString('base64', at, Math.min(at + BYTES_PER_BASE64_LINE, end)));
   }
 }
