@@ -66,10 +66,14 @@ export interface ColumnDefinition {
   readonly default?: ColumnDefault;
   readonly autoIncrement?: true;
   readonly onUpdateNow?: true;
+  /** Computed from other columns. */
+  readonly generated?: true;
   /** MariaDB's COMPRESSED attribute. */
   readonly compressed?: true;
   /** MariaDB's system versioning. Implicit `row_start` and `row_end` columns are listed too. */
   readonly period?: 'start' | 'end';
+  /** A period column that the DDL did not declare: selectable, but not in information_schema. */
+  readonly implicit?: true;
   /** In the binlog but not selectable, like MariaDB's hash of a long unique key. */
   readonly internal?: true;
   readonly comment?: string;
@@ -81,11 +85,24 @@ export interface KeyPart {
   readonly descending?: true;
   /** Only the start of the value is indexed. */
   readonly prefix?: true;
+  /** The characters or bytes in that prefix. */
+  readonly length?: number;
 }
 
 export interface UniqueKey {
   readonly name: string;
   readonly parts: readonly KeyPart[];
+  /** Declared as an attribute of its column. */
+  readonly inline?: true;
+}
+
+/** Tracked because the name that the server makes up for a key depends on the names in use. */
+export interface OtherIndex {
+  readonly name: string;
+  /** An expression has an empty `column`. */
+  readonly parts: readonly KeyPart[];
+  /** Made by the server for a foreign key, and dropped once another index can serve. */
+  readonly implicit?: true;
 }
 
 export interface TableName {
@@ -101,6 +118,9 @@ export interface TableDefinition extends TableName {
   readonly primaryKey: readonly KeyPart[];
   /** Those made of columns alone, in the order declared. */
   readonly uniqueKeys: readonly UniqueKey[];
+  readonly otherIndexes?: readonly OtherIndex[];
+  /** A MariaDB sequence, whose state is logged as the rows of a table. */
+  readonly sequence?: true;
   /** In lower case, if the DDL named it. */
   readonly engine?: string;
   readonly comment?: string;

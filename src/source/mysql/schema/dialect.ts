@@ -1,0 +1,49 @@
+// What decides how a statement's text is to be read.
+
+export interface ServerTraits {
+  readonly flavour: 'mysql' | 'mariadb';
+  /** 8.4.2 is 80402. */
+  readonly version: number;
+  readonly lowerCaseTableNames: 0 | 1 | 2;
+  /** The server's default. */
+  readonly charset: string;
+}
+
+export interface Statement {
+  /** Already decoded. */
+  readonly sql: string;
+  /** The current one, or empty. */
+  readonly database: string;
+  /** The query event's bits. */
+  readonly sqlMode: bigint;
+  /** The session's, which a new database inherits. */
+  readonly serverCharset?: string;
+  readonly timeZone?: string;
+  /** True if absent. */
+  readonly explicitDefaultsForTimestamp?: boolean;
+}
+
+const MODE_BITS = {
+  REAL_AS_FLOAT: 1n << 0n,
+  ANSI_QUOTES: 1n << 2n,
+  ORACLE: 1n << 9n,
+  MSSQL: 1n << 10n,
+  MAXDB: 1n << 12n,
+  NO_BACKSLASH_ESCAPES: 1n << 20n,
+  EMPTY_STRING_IS_NULL: 1n << 32n,
+};
+
+export function hasMode(statement: Statement, mode: keyof typeof MODE_BITS): boolean {
+  return (statement.sqlMode & MODE_BITS[mode]) !== 0n;
+}
+
+/** Thrown wherever going on would be a guess. Its message never quotes a literal. */
+export class NotUnderstood extends Error {}
+
+/** Column and index names ignore case on every server. */
+export function sameName(a: string, b: string): boolean {
+  return a === b || (a.length === b.length && a.toLowerCase() === b.toLowerCase());
+}
+
+/** An immutable model type while it is being put together. */
+export type Mutable<T> = { -readonly [K in keyof T]: T[K] };
