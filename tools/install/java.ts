@@ -4,11 +4,12 @@ import { Child, run } from '../support/child.js';
 import { tempDir } from '../support/cleanup.js';
 import { projectPath } from '../support/project.js';
 import { aptPackages } from './apt.js';
-import { cached } from './cache.js';
+import { cacheDir, cached } from './cache.js';
 import { condaPackages, findConda } from './conda.js';
 import { findProgram } from './programs.js';
 
 const OLDEST_JAVA = 17;
+const SYSTEM_AUTHORITIES = '/etc/ssl/certs/ca-certificates.crt';
 
 /** Trades peak speed for a quick start and a small heap: right for tests, wrong for benchmarks. */
 export const QUICK_JVM = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData'];
@@ -63,12 +64,13 @@ export async function mavenClassPath(name: string, request: MavenRequest): Promi
   return path.join(installed, 'lib', '*');
 }
 
-/** Debian's JDK gets its trusted authorities from an install script, which unpacking skips. */
+/** Makes a JDK that we installed trust what the machine trusts, a company's proxy included. */
 async function mavenOptions(home: string): Promise<string | undefined> {
-  if (fs.existsSync(path.join(home, 'lib/security/cacerts'))) return process.env.MAVEN_OPTS;
+  if (!home.startsWith(cacheDir()) || !fs.existsSync(SYSTEM_AUTHORITIES))
+    return process.env.MAVEN_OPTS;
   const store = path.join(tempDir(), 'cacerts');
   const converter = projectPath('tools/install/TrustStore.java');
-  await run([await jdkProgram('java'), converter, '/etc/ssl/certs/ca-certificates.crt', store]);
+  await run([await jdkProgram('java'), converter, SYSTEM_AUTHORITIES, store]);
   return `-Djavax.net.ssl.trustStore=${store} ${process.env.MAVEN_OPTS ?? ''}`;
 }
 
