@@ -112,5 +112,8 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
 }
 
 function mysqlArgs(gtids: boolean): string[] {
-  return ['--mysqlx=0', ...(gtids ? ['--gtid-mode=ON', '--enforce-gtid-consistency=ON'] : [])];
+  return [
+    '--mysqlx=0',
+    ...(gtids ? ['--gtid-mode=ON', '--enforce-gtid-consistency=ON'] : ['--gtid-mode=OFF']),
+  ];
 }
