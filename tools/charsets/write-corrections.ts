@@ -1,4 +1,5 @@
 // Rewrites the table of places where the server's character sets depart from iconv-lite's.
+// From the project root: npm run build:all && node build/tools/charsets/write-corrections.js
 import { writeFileSync } from 'node:fs';
 import { libraryCodePoint } from '../../src/source/mysql/charsets/code-map.js';
 import { LEGACY_SETS } from '../../src/source/mysql/charsets/legacy-sets.js';
