@@ -3,7 +3,7 @@ import { expand, type Provider, UnresolvedName } from './expand.js';
 import { type Declaration, declare, type Match, matchAll } from './match-group.js';
 import type { Option, OptionGroup, Options, Values } from './option.js';
 import { verbatim } from './option-types.js';
-import { dotted, type Property, standsFor } from './property.js';
+import { dotted, findProperty, type Property, standsFor } from './property.js';
 import { createProviders, profileOptions, providerOptions } from './providers.js';
 import { Redactor, SECRET_NAME } from './redactor.js';
 import type { Settings } from './settings.js';
@@ -29,6 +29,7 @@ class LoadedSettings implements Settings {
   /** Strongest first. */
   private readonly properties: readonly Property[];
   private readonly files: readonly string[];
+  private readonly references: Set<string>;
   private readonly declarations: Declaration[] = [];
   private readonly ignoredPrefixes: string[] = [];
   private readonly claimed = new Set<Property>();
@@ -37,7 +38,10 @@ class LoadedSettings implements Settings {
   private providers: ReadonlyMap<string, Provider>;
 
   constructor(sources: SettingsSources) {
-    ({ properties: this.properties, files: this.files } = readSources(sources));
+    const { properties, files, references } = readSources(sources);
+    this.properties = properties;
+    this.files = files;
+    this.references = new Set(references);
     this.providers = createProviders([], sources);
     this.read(profileOptions);
     this.providers = createProviders(this.read(providerOptions).classes, sources);
@@ -153,7 +157,10 @@ class LoadedSettings implements Settings {
     if (lostEscape !== undefined && !option.secret) {
       throw new Error(`the file's syntax drops the backslash of \\${lostEscape}; write it twice`);
     }
-    const lookUp = (name: string) => this.properties.find((other) => standsFor(other, name))?.text;
+    const lookUp = (name: string) => {
+      this.references.add(name);
+      return findProperty(this.properties, name)?.text;
+    };
     return expand(text, { lookUp, providers: this.providers });
   }
 
@@ -161,20 +168,19 @@ class LoadedSettings implements Settings {
     const known = this.declarations.filter((item) => item.option).map((item) => item.pattern);
     const others = this.declarations.filter((item) => !item.option);
     const unread = this.properties.filter((property) => !this.claimed.has(property));
-    const references = this.properties.flatMap(({ text }) => text.match(/(?<=\$\{)[^:}]+/g) ?? []);
     return unread.toReversed().flatMap((property) => {
       const matches = matchAll([property], others);
       const refused = matches.find((match) => match.refusal !== undefined);
       if (refused) {
-        const strongest = this.properties.find((other) => standsFor(other, property.key));
-        if (strongest?.text.trim() === '') return [];
+        const key = property.isVariable ? dotted(property.key) : property.key;
+        if (findProperty(this.properties, key)?.text.trim() === '') return [];
         return `${labelOf(refused)} is not supported. ${refused.refusal}`;
       }
       const accepted =
         matches.length > 0 ||
         !needsReader(property) ||
         this.ignoredPrefixes.some((prefix) => isUnder(property, prefix)) ||
-        references.some((name) => standsFor(property, name));
+        [...this.references].some((name) => standsFor(property, name));
       return accepted ? [] : describeUnknown(property, known);
     });
   }

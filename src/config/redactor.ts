@@ -12,7 +12,7 @@ export const SECRET_NAME = /pass(?:word|wd|phrase)|secret|token|credential|api.?
  */
 export class Redactor {
   private readonly secrets = new Set<string>();
-  private vocabulary = 'debezium tailrace mysql mariadb kafka password';
+  private vocabulary = 'debezium tailrace mysql mariadb kafka password secret';
   private expression: RegExp | undefined;
 
   /** A parsed secret, such as a JAAS line, gives up its password too. */

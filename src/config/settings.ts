@@ -19,6 +19,6 @@ export interface Settings {
   report(problem: string): void;
   /** Throws one FatalError that lists every problem, and every key that nothing has read. */
   assertValid(): void;
-  /** Replaces each secret that has been read, wherever it occurs in the text. */
-  redact(text: string): string;
+  /** Masks the secrets that have been read; one as ordinary as `1`, only where it is labelled. */
+  readonly redact: (text: string) => string;
 }

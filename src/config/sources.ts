@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expand } from './expand.js';
 import { readConfigFile, readDotEnv } from './files.js';
-import { dotted, type Property, standsFor } from './property.js';
+import { dotted, findProperty, type Property } from './property.js';
 
 export interface SettingsSources {
   readonly cwd: string;
@@ -13,14 +13,19 @@ export interface SettingsSources {
 
 const DIRECTORIES = ['config', 'conf'];
 const FILE_NAMES = ['application.yaml', 'application.yml', 'application.properties'];
+const REFERENCE = /(?<=\$\{(?:\w+:)?)[\w.-]+(?=[:}])/g;
 const JVM_FLAG =
   /(?:^|\s)-D((?:%[^.\s]+\.)?(?:debezium|quarkus|tailrace)\.[^=\s]+)=(?:"([^"]*)"|'([^']*)'|(\S*))/g;
 
-/** All properties of the active profiles, strongest first, and the names of the files read. */
-export function readSources({ cwd, env, file }: SettingsSources): {
-  properties: Property[];
-  files: string[];
-} {
+export interface Found {
+  /** Those of the active profiles, strongest first. */
+  readonly properties: readonly Property[];
+  readonly files: readonly string[];
+  /** What `${...}` refers to, in any profile: keys of the user's own, which need no reader. */
+  readonly references: readonly string[];
+}
+
+export function readSources({ cwd, env, file }: SettingsSources): Found {
   const files = file === undefined ? findFiles(cwd) : [file];
   const dotEnv = join(cwd, '.env');
   // Python's virtual environments are often directories of this name.
@@ -33,7 +38,11 @@ export function readSources({ cwd, env, file }: SettingsSources): {
     ...files.map((name) => readConfigFile(resolve(cwd, name), name)),
   ].map((layer) => layer.toReversed());
   const profiles = activeProfiles(layers.flat());
-  return { properties: layers.flatMap((layer) => applyProfiles(layer, profiles)), files };
+  return {
+    properties: layers.flatMap((layer) => applyProfiles(layer, profiles)),
+    files,
+    references: layers.flat().flatMap(({ text }) => text.match(REFERENCE) ?? []),
+  };
 }
 
 // One directory only: a forgotten file in the other must not add keys unseen.
@@ -65,12 +74,12 @@ function variables(env: SettingsSources['env']): Property[] {
 
 /** A name with dots in it is the key itself. */
 function asVariable(property: Property): Property {
-  return { ...property, isVariable: !property.key.includes('.') };
+  return { ...property, isAmbient: true, isVariable: !property.key.includes('.') };
 }
 
 /** Strongest first. */
 function activeProfiles(properties: readonly Property[]): string[] {
-  const lookUp = (key: string) => properties.find((property) => standsFor(property, key))?.text;
+  const lookUp = (key: string) => findProperty(properties, key)?.text;
   let names = lookUp('quarkus.profile') ?? '';
   try {
     names = expand(names, { lookUp, providers: new Map() });

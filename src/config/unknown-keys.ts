@@ -1,15 +1,16 @@
-import { distance } from 'fastest-levenshtein';
+import { closest, distance } from 'fastest-levenshtein';
 import type { KeyPattern } from './key-pattern.js';
 import { dotted, type Property } from './property.js';
 
+const MOST_EDITS = 8;
 const OURS = /^(?:debezium|tailrace)\./;
 /** What Kubernetes sets for a service of our name, and what Debezium's image sets. */
 const NOT_A_KEY =
   /_SERVICE_HOST$|_SERVICE_PORT(?:_|$)|_PORT_\d+_(?:TCP|UDP|SCTP)|^[A-Z]+_(?:PORT|VERSION|OPTS|HOME)$/;
 
 /** Whether a property that nothing has read must stop start-up. */
-export function needsReader({ key, isVariable }: Property): boolean {
-  if (isVariable) return OURS.test(dotted(key)) && !NOT_A_KEY.test(key);
+export function needsReader({ key, isAmbient }: Property): boolean {
+  if (isAmbient) return OURS.test(dotted(key)) && !NOT_A_KEY.test(key);
   return !key.startsWith('quarkus.');
 }
 
@@ -21,7 +22,8 @@ export function describeUnknown(property: Property, known: readonly KeyPattern[]
   const hint = spelling === undefined ? '' : ` Did you mean ${spelling}?`;
   // Without a value, the key may be a secret on a line of its own, or run into one.
   const recognised = isVariable || (text !== '' && (nearest !== undefined || OURS.test(key)));
-  if (!recognised || nearest?.hasSecret) {
+  const secretFamilies = known.filter((pattern) => pattern.hasSecret);
+  if (!recognised || findNearest(dotted(key), secretFamilies)) {
     return `${origin}: unknown key (not shown, as it may hold a secret).${hint}`;
   }
   const shown = key
@@ -32,7 +34,8 @@ export function describeUnknown(property: Property, known: readonly KeyPattern[]
 
 function findNearest(key: string, known: readonly KeyPattern[]): KeyPattern | undefined {
   let nearest: KeyPattern | undefined;
-  let least = Math.max(2, key.replace(/^debezium\.(?:source|sink)\./, '').length / 2);
+  const ownLength = key.replace(/^debezium\.(?:source|sink)\./, '').length;
+  let least = Math.min(2 + ownLength / 3, MOST_EDITS + 1);
   for (const pattern of known) {
     const edits = editsBetween(key, pattern);
     if (edits < least) [nearest, least] = [pattern, edits];
@@ -46,8 +49,8 @@ function editsBetween(key: string, pattern: KeyPattern): number {
     // Kafka Connect's spelling, without Debezium Server's prefix.
     return key.includes('.') && candidate.endsWith(`.${key}`) ? 1 : distance(key, candidate);
   }
-  // What fills a placeholder is free, so only the edits beyond its length count.
-  const literal = dotted(pattern.key.replace(/<[^>]*>/g, ''));
-  const filling = Math.max(0, key.length - literal.length);
-  return distance(key, literal) - filling + 2;
+  // Anything may fill a placeholder, so each fixed word is sought among the key's words.
+  const words = key.split('.');
+  const fixed = dotted(pattern.key.replace(/<[^>]*>/g, '')).match(/[^.]+/g) ?? [];
+  return fixed.reduce((edits, word) => edits + distance(word, closest(word, words)), 2);
 }

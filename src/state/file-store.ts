@@ -1,4 +1,4 @@
-import { type FileHandle, open, readdir, rm, stat } from 'node:fs/promises';
+import { type FileHandle, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { FatalError, messageOf } from '../errors.js';
@@ -27,6 +27,8 @@ export class FileStore implements StateStore {
   private readonly stem: string;
   private lock: FileHandle | undefined;
   private saved: { readonly schemas: unknown; readonly checksum: string } | undefined;
+  /** At first, those of a process that was killed. */
+  private hasLeftovers = true;
 
   constructor(private readonly options: FileStoreOptions) {
     // Encoded, since the prefix is the user's text.
@@ -37,9 +39,9 @@ export class FileStore implements StateStore {
   load(): Promise<Checkpoint | undefined> {
     return this.explaining('read', async () => {
       let text = await readIfPresent(this.location);
-      if (text === undefined) await this.assertNeverSaved();
-      text ??= await readIfPresent(this.location);
-      while (text !== undefined) {
+      if (text === undefined && (await this.isFirstRun())) return undefined;
+      text ??= await readFile(this.location, 'utf8');
+      for (;;) {
         const head = decodeHead(text, this.location, this.options.pipeline);
         const path = this.schemasFile(head.schemas);
         const schemasText = await readIfPresent(path);
@@ -49,11 +51,10 @@ export class FileStore implements StateStore {
           return { position: head.position, schemas };
         }
         // A running writer may have moved on between the two reads.
-        const again = await readIfPresent(this.location);
+        const again: string = await readFile(this.location, 'utf8');
         if (again === text) throw damaged(this.location, `its schemas, ${path}, are missing`);
         text = again;
       }
-      return undefined;
     });
   }
 
@@ -85,20 +86,13 @@ export class FileStore implements StateStore {
     if (!this.lock) throw new Error('The state store was not acquired.');
     await this.explaining('save', async () => {
       const { pipeline } = this.options;
-      const writeHead = (checksum: string) =>
-        replaceFile(this.location, encodeHead({ pipeline, position, schemas: checksum }).text);
-      if (this.saved && this.saved.schemas === schemas) return writeHead(this.saved.checksum);
-
-      const { text, checksum } = encodeSchemas(schemas);
-      const path = this.schemasFile(checksum);
-      // Schemas without a head mean that the head was lost, unless this marks a first save.
-      const first = !(await unlessMissing(stat(this.location)));
-      if (first) await replaceFile(this.firstSaveMarker, '');
-      await replaceFile(path, text);
-      await writeHead(checksum);
+      const checksum =
+        this.saved && this.saved.schemas === schemas
+          ? this.saved.checksum
+          : await this.writeSchemas(schemas);
+      await replaceFile(this.location, encodeHead({ pipeline, position, schemas: checksum }).text);
       this.saved = { schemas, checksum };
-      const outdated = (await this.schemasFiles()).filter((other) => other !== path);
-      for (const other of [this.firstSaveMarker, ...outdated]) await rm(other, { force: true });
+      if (this.hasLeftovers) await this.removeAllBut(this.schemasFile(checksum));
     });
   }
 
@@ -106,6 +100,21 @@ export class FileStore implements StateStore {
     const { lock } = this;
     this.lock = undefined;
     await lock?.close();
+  }
+
+  private async writeSchemas(schemas: unknown): Promise<string> {
+    const { text, checksum } = encodeSchemas(schemas);
+    this.hasLeftovers = true;
+    // Schemas without a head mean that the head was lost, unless this marks a first save.
+    if (!(await unlessMissing(stat(this.location)))) await replaceFile(this.firstSaveMarker, '');
+    await replaceFile(this.schemasFile(checksum), text);
+    return checksum;
+  }
+
+  private async removeAllBut(schemasFile: string): Promise<void> {
+    const outdated = (await this.schemasFiles()).filter((other) => other !== schemasFile);
+    for (const path of [this.firstSaveMarker, ...outdated]) await rm(path, { force: true });
+    this.hasLeftovers = false;
   }
 
   private get firstSaveMarker(): string {
@@ -123,12 +132,12 @@ export class FileStore implements StateStore {
       .map((name) => join(directory, name));
   }
 
-  /** Without a head this is a first run, unless something shows that there has been another. */
-  private async assertNeverSaved(): Promise<void> {
-    // In the order that a first save makes them outdated, in case one is running.
+  /** Asked when no head was found. Throws if something shows that there was an earlier run. */
+  private async isFirstRun(): Promise<boolean> {
+    // In this order, a first save that is running meanwhile cannot look like a lost head.
     const [orphan] = await this.schemasFiles();
     const marked = await unlessMissing(stat(this.firstSaveMarker));
-    if (await unlessMissing(stat(this.location))) return;
+    if (await unlessMissing(stat(this.location))) return false;
     if (orphan && !marked) throw damaged(orphan, `its checkpoint, ${this.location}, is missing`);
 
     for (const path of [this.options.offsetFile, this.options.historyFile]) {
@@ -142,6 +151,7 @@ export class FileStore implements StateStore {
           'offset.storage.file.filename and schema.history.internal.file.filename elsewhere.',
       );
     }
+    return true;
   }
 
   private inUse(holder: string): FatalError {

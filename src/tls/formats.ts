@@ -12,6 +12,9 @@ export interface Passwords {
   readonly key: string | undefined;
 }
 
+/** Its message completes "Cannot read the store: …". */
+export class UnusableStore extends Error {}
+
 const JKS_MAGIC = 'feedfeed';
 const DER_SEQUENCE = 0x30;
 
@@ -24,7 +27,7 @@ export async function parseStore(
   if (bytes.toString('hex', 0, 4) === JKS_MAGIC) return parseJks(bytes, passwords, wantKeys);
   if (bytes.includes('-----BEGIN ')) return parsePem(bytes.toString());
   if (bytes[0] === DER_SEQUENCE) return parsePkcs12(bytes, passwords.store ?? '');
-  throw new Error('it is not a PEM, PKCS12 or JKS file');
+  throw new UnusableStore('it is not a PEM, PKCS12 or JKS file');
 }
 
 function parsePem(text: string): StoreContents {

@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { FatalError, messageOf } from '../errors.js';
-import { parseStore } from './formats.js';
+import { parseStore, UnusableStore } from './formats.js';
 
 /** Options for Node's `tls`. */
 export interface TrustStore {
@@ -23,7 +23,7 @@ export function readTrustStore(path: string, password?: string): Promise<TrustSt
   return explaining(`trust store ${path}`, async () => {
     const passwords = { store: password, key: undefined };
     const { certificates } = await parseStore(await readFile(path), passwords, false);
-    if (certificates.length === 0) throw new Error('it holds no certificate');
+    if (certificates.length === 0) throw new UnusableStore('it holds no certificate');
     // Parsed here, because `tls` skips a damaged certificate without a word.
     const ca = certificates.map((pem) => new X509Certificate(pem).toString());
     return { ca, allowPartialTrustChain: true };
@@ -39,12 +39,12 @@ export function readKeyStore(
   return explaining(`key store ${path}`, async () => {
     const passwords = { store: password ?? keyPassword, key: keyPassword };
     const { certificates, keys } = await parseStore(await readFile(path), passwords, true);
-    if (keys[0] === undefined) throw new Error('it holds no private key');
+    if (keys[0] === undefined) throw new UnusableStore('it holds no private key');
     // Without a passphrase, OpenSSL would ask for one on the terminal.
     const key = createPrivateKey({ key: keys[0], passphrase: keyPassword ?? password ?? '' });
     const all = certificates.map((pem) => new X509Certificate(pem));
     const own = all.find((certificate) => certificate.checkPrivateKey(key));
-    if (!own) throw new Error('it holds no certificate for its private key');
+    if (!own) throw new UnusableStore('it holds no certificate for its private key');
     return {
       key: key.export({ type: 'pkcs8', format: 'pem' }).toString(),
       cert: chainOf(own, all).join(''),
@@ -62,14 +62,18 @@ async function explaining<T>(store: string, read: () => Promise<T>): Promise<T> 
   try {
     return await read();
   } catch (error) {
-    const reason = messageOf(error).replace(/\.$/, '');
-    const locked = /password|decrypt|recover key/i.test(reason.replace(/'.*'/, ''));
-    throw new FatalError(
-      `Cannot read the ${store}: ${locked ? 'a password is wrong or missing' : reason}.`,
-      locked
-        ? 'Give the password of the store, and that of the key if it has its own.'
-        : 'Name a readable PEM, PKCS12 or JKS file; `keytool -list -keystore FILE` shows what a store holds.',
-      { cause: error },
-    );
+    const fail = (reason: string, remedy: string) =>
+      new FatalError(`Cannot read the ${store}: ${reason}.`, remedy, { cause: error });
+    const message = messageOf(error).replace(/\.$/, '');
+    if (error instanceof UnusableStore || (error instanceof Error && 'syscall' in error)) {
+      throw fail(message, 'Name the right file, in PEM, PKCS12 or JKS form.');
+    }
+    if (/password|decrypt|recover key/i.test(message)) {
+      throw fail(
+        'a password is wrong or missing, or the file is damaged',
+        'Give the password of the store, and that of the key if it has its own.',
+      );
+    }
+    throw fail(`it is damaged or of an unusual kind (${message})`, 'Export it again, or as PEM.');
   }
 }

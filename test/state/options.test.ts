@@ -1,0 +1,49 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { createStore, stateOptions } from '../../src/state/index.js';
+import { S, settingsOf } from '../config/fixture.js';
+
+function storeOf(...lines) {
+  const settings = settingsOf(lines.map((line) => S + line).join('\n'));
+  const values = settings.read(stateOptions);
+  settings.assertValid();
+  return createStore(values, { pipeline: 'shop' });
+}
+
+test('by default, state is under data/', () => {
+  expect(storeOf().location).toBe(path.resolve('data/offsets.dat.tailrace-shop.checkpoint.json'));
+});
+
+test.each([
+  ['kafka.history.KafkaSchemaHistory', 'kafka.bootstrap.servers=k:9092'],
+  ['kafka.history.KafkaSchemaHistory', 'producer.sasl.jaas.config=x'],
+  ['redis.history.RedisSchemaHistory', 'redis.address=r:6379'],
+  ['jdbc.history.JdbcSchemaHistory', 'jdbc.connection.url=jdbc:x'],
+])('offsets in a file go with the history %s', (name, setting) => {
+  const store = storeOf(
+    'offset.storage.file.filename=/state/o.dat',
+    `schema.history.internal=io.debezium.storage.${name}`,
+    `schema.history.internal.${setting}`,
+  );
+  expect(store.location).toBe('/state/o.dat.tailrace-shop.checkpoint.json');
+});
+
+test.each([
+  'org.apache.kafka.connect.storage.KafkaOffsetBackingStore',
+  'io.debezium.storage.redis.offset.RedisOffsetBackingStore',
+  'io.debezium.storage.jdbc.offset.JdbcOffsetBackingStore',
+])('%s is refused', (name) => {
+  expect(() => storeOf(`offset.storage=${name}`)).toThrow('not supported yet');
+});
+
+test('the memory store keeps a checkpoint only while it lives', async () => {
+  const lines = [
+    'offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore',
+    'schema.history.internal=io.debezium.relational.history.MemorySchemaHistory',
+  ];
+  const store = storeOf(...lines);
+  await store.acquire();
+  await store.save({ position: 1, schemas: 2 });
+  expect(await store.load()).toEqual({ position: 1, schemas: 2 });
+  expect(await storeOf(...lines).load()).toBeUndefined();
+});
