@@ -8,7 +8,7 @@ import { createProviders, profileOptions, providerOptions } from './providers.js
 import { Redactor, SECRET_NAME } from './redactor.js';
 import type { Settings } from './settings.js';
 import { readSources, type SettingsSources } from './sources.js';
-import { describeUnknown, needsReader } from './unknown-keys.js';
+import { describeUnknown, isForeign } from './unknown-keys.js';
 import { type Field, validate } from './validate.js';
 
 /** The groups that `loadSettings` reads for itself. */
@@ -51,7 +51,7 @@ class LoadedSettings implements Settings {
     const prefixes = given.length > 0 ? given : [group.prefix];
     const declarations = declare(group, prefixes);
     this.declarations.push(...declarations);
-    const matches = matchAll(this.properties, declarations);
+    const matches = matchAll(this.under(prefixes), declarations);
     const options = Object.entries(group.options);
     const members = options.flatMap(([, option]) => {
       const own = matches.filter((match) => match.option === option);
@@ -82,7 +82,7 @@ class LoadedSettings implements Settings {
 
   readRest(prefix: string): Record<string, string> {
     const option: Option = { key: '<key>', type: verbatim, doc: '', keepEmpty: true };
-    const unread = this.properties.filter((property) => !this.claimed.has(property));
+    const unread = this.under([prefix]).filter((property) => !this.claimed.has(property));
     const matches = matchAll(unread, declare({ title: '', prefix, options: { option } }, [prefix]));
     const entries = groupByMember(matches).flatMap((same) => {
       const key = spellingOf(same).join();
@@ -117,6 +117,10 @@ class LoadedSettings implements Settings {
 
   // An arrow function, because it is handed to the logger.
   readonly redact = (text: string): string => this.redactor.redact(text);
+
+  private under(prefixes: readonly string[]): Property[] {
+    return this.properties.filter((item) => prefixes.some((prefix) => isUnder(item, prefix)));
+  }
 
   private membersOf(option: Option, matches: Match[], prefixes: readonly string[]): Member[] {
     if (isFamily(option)) {
@@ -167,7 +171,7 @@ class LoadedSettings implements Settings {
   private unreadProblems(): string[] {
     const known = this.declarations.filter((item) => item.option).map((item) => item.pattern);
     const others = this.declarations.filter((item) => !item.option);
-    const unread = this.properties.filter((property) => !this.claimed.has(property));
+    const unread = this.properties.filter((item) => !this.claimed.has(item) && !isForeign(item));
     return unread.toReversed().flatMap((property) => {
       const matches = matchAll([property], others);
       const refused = matches.find((match) => match.refusal !== undefined);
@@ -178,7 +182,7 @@ class LoadedSettings implements Settings {
       }
       const accepted =
         matches.length > 0 ||
-        !needsReader(property) ||
+        isUnder(property, 'quarkus.') ||
         this.ignoredPrefixes.some((prefix) => isUnder(property, prefix)) ||
         [...this.references].some((name) => standsFor(property, name));
       return accepted ? [] : describeUnknown(property, known);

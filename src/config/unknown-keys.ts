@@ -8,10 +8,9 @@ const OURS = /^(?:debezium|tailrace)\./;
 const NOT_A_KEY =
   /_SERVICE_HOST$|_SERVICE_PORT(?:_|$)|_PORT_\d+_(?:TCP|UDP|SCTP)|^[A-Z]+_(?:PORT|VERSION|OPTS|HOME)$/;
 
-/** Whether a property that nothing has read must stop start-up. */
-export function needsReader({ key, isAmbient }: Property): boolean {
-  if (isAmbient) return OURS.test(dotted(key)) && !NOT_A_KEY.test(key);
-  return !key.startsWith('quarkus.');
+/** Whether it is a variable that is meant for another program. */
+export function isForeign({ key, isAmbient = false }: Property): boolean {
+  return isAmbient && (!/^(?:debezium|tailrace|quarkus)[._]/i.test(key) || NOT_A_KEY.test(key));
 }
 
 /** Never shows the value, nor a "key" that may be a stray secret. */
