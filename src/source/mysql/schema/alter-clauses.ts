@@ -163,7 +163,11 @@ function addColumn(
   const after = tokens.accept('AFTER') ? tokens.name() : undefined;
   alteration.columns.push({ ...change, first, after });
   for (const index of change.clause.indexes) {
-    alteration.addedIndexes.push({ ...index, ifNotExists: change.isConditional });
+    alteration.addedIndexes.push({
+      ...index,
+      inline: undefined,
+      ifNotExists: change.isConditional,
+    });
   }
 }
 

@@ -6,7 +6,7 @@ import type { Surroundings } from './create-table.js';
 import type { ColumnDefinition, TableDefinition } from './definitions.js';
 import { NotUnderstood, sameName } from './dialect.js';
 import type { IndexSpec } from './index-clause.js';
-import { draftOf, finish } from './table-draft.js';
+import { addTimestampDefaults, draftOf, finish } from './table-draft.js';
 import type { Tokens } from './tokens.js';
 
 interface Slot {
@@ -40,6 +40,11 @@ export function alterTable(
     slot.column = value ? { ...rest, default: value } : rest;
   }
   const columns = slots.map(({ column }) => column);
+  addTimestampDefaults(
+    columns,
+    changes.map(({ clause }) => clause),
+    tokens,
+  );
   const indexes = alteredIndexes(old.indexes, slots, alteration);
   const draft = { ...old, ...alteration.options, charset, columns, indexes };
   return finish(alteration.newName ?? table, draft, tokens);

@@ -1,7 +1,7 @@
 // Reads one column's definition.
 import { charsetNamed, charsetOfCollation } from './collations.js';
 import { readDefault } from './column-default.js';
-import { readDataType } from './data-type.js';
+import { noteSpelling, readDataType } from './data-type.js';
 import type { ColumnSpec } from './data-type.js';
 import type { IndexSpec } from './index-clause.js';
 import type { Tokens } from './tokens.js';
@@ -36,7 +36,9 @@ function makeSerial(clause: ColumnClause): void {
 
 function readCharset(tokens: Tokens, { column }: ColumnClause): void {
   tokens.accept('SET');
-  column.charset = charsetNamed(tokens.nameOrString());
+  const charset = tokens.nameOrString();
+  column.charset = charsetNamed(charset);
+  if (charset !== column.charset) noteSpelling(column, { charset });
 }
 
 /** By first word, which is already taken. */
@@ -125,8 +127,8 @@ const ATTRIBUTES = new Map<string, AttributeReader>(
       tokens.expect('SYSTEM');
       tokens.expect('VERSIONING');
     },
-    SIGNED: ignore,
-    BINARY: ignore,
+    SIGNED: (_, { column }) => noteSpelling(column, { modifier: 'SIGNED' }),
+    BINARY: (_, { column }) => noteSpelling(column, { modifier: 'BINARY' }),
     VIRTUAL: ignore,
     STORED: ignore,
     PERSISTENT: ignore,

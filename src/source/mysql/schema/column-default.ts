@@ -31,6 +31,7 @@ function readIntroducer(tokens: Tokens): string {
 }
 
 function readString(tokens: Tokens, introducer: string): ColumnDefault | undefined {
+  const { start } = tokens.peek();
   const text = tokens.string();
   const { statement, isMariadb } = tokens;
   if (text === '' && isMariadb && hasMode(statement, 'EMPTY_STRING_IS_NULL')) return undefined;
@@ -38,7 +39,13 @@ function readString(tokens: Tokens, introducer: string): ColumnDefault | undefin
   const isRecoded = introducer.startsWith('_') && !INTRODUCERS_THAT_KEEP_TEXT.test(introducer);
   if (isRecoded && /\P{ASCII}/u.test(text)) return undefined;
   const offset = statement.timeZone;
-  return offset && !UTC.test(offset) ? { kind: 'string', text, offset } : { kind: 'string', text };
+  const escaped = statement.sql.slice(start, tokens.offset).replace(/^n/i, '').slice(1, -1);
+  return {
+    kind: 'string',
+    text,
+    ...(offset && !UTC.test(offset) && { offset }),
+    ...(escaped !== text && { escaped }),
+  };
 }
 
 /** MariaDB allows one operand of any kind without brackets. */

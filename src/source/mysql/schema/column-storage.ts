@@ -1,5 +1,6 @@
 // What the server silently makes of a column once its character set is known.
 import { maxBytesPerCharacter } from './collations.js';
+import { noteSpelling } from './data-type.js';
 import type { ColumnSpec } from './data-type.js';
 import type { ColumnDefinition, ColumnType } from './definitions.js';
 import { NotUnderstood } from './dialect.js';
@@ -18,10 +19,6 @@ const BINARY_TWINS = new Map<ColumnType, ColumnType>([
   ...LARGE_TYPES.map(({ text, blob }) => [text, blob] as const),
 ]);
 const MAX_VARCHAR_BYTES = { mysql: 65_535, mariadb: 65_532 };
-
-export function isLargeType(type: ColumnType): boolean {
-  return LARGE_TYPES.some(({ text, blob }) => type === text || type === blob);
-}
 
 export interface CharsetContext {
   readonly traits: ServerTraits;
@@ -60,7 +57,9 @@ export function convertedColumn(
   }
   const bytes = LARGE_TYPES.find(({ text }) => text === column.type)?.bytes;
   const characters = bytes && Math.floor(bytes / maxBytesPerCharacter(old));
-  return fitted({ ...column, charset }, characters, traits);
+  const converted = { ...column, charset };
+  if (column.spelling?.charset) noteSpelling(converted, { charset });
+  return fitted(converted, characters, traits);
 }
 
 /** The server keeps a label's bytes and reads them in the new character set. */

@@ -7,7 +7,7 @@ import type { ColumnDefinition, TableDefinition, TableName } from './definitions
 import { NotUnderstood } from './dialect.js';
 import { readConstraint, seesConstraint } from './index-clause.js';
 import type { IndexSpec } from './index-clause.js';
-import { draftOf, finish } from './table-draft.js';
+import { addTimestampDefaults, draftOf, finish } from './table-draft.js';
 import { readOption } from './table-options.js';
 import type { TableOptions } from './table-options.js';
 import type { Tokens } from './tokens.js';
@@ -45,6 +45,7 @@ export function createTable(tokens: Tokens, name: TableName, known: Surroundings
   const charset = inherits ? known.databaseCharset(name.database) : options.charset!;
   const context = { traits: tokens.traits, charset };
   const columns = clauses.map((clause) => storedColumn(clause, context));
+  addTimestampDefaults(columns, clauses, tokens);
   return finish(name, { ...options, charset, columns, indexes }, tokens);
 }
 

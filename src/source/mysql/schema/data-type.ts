@@ -1,5 +1,5 @@
 // Reads a column's type, with every synonym.
-import type { ColumnDefinition, ColumnType } from './definitions.js';
+import type { ColumnDefinition, ColumnType, Spelling } from './definitions.js';
 import { hasMode, NotUnderstood } from './dialect.js';
 import type { Mutable } from './dialect.js';
 import type { Tokens } from './tokens.js';
@@ -85,7 +85,7 @@ export function readDataType(tokens: Tokens, name: string): ColumnSpec {
   for (let i = 0; i < spelling.words.length; i++) tokens.take();
   const { type, declaredType } = spelling;
   const column: Mutable<ColumnDefinition> = { name, type, declaredType, nullable: true };
-  if (type === 'enum' || type === 'set') return { column, labels: readLabels(tokens) };
+  if (type === 'enum' || type === 'set') return { column, labels: readLabels(tokens, column) };
   if (tokens.accept('(')) {
     column.length = tokens.integer();
     if (tokens.accept(',')) column.scale = tokens.integer();
@@ -115,6 +115,7 @@ function resolveSynonym(column: ColumnSpec['column'], tokens: Tokens, typeSchema
   const { declaredType, type, length, scale } = column;
   if (/^N(ATIONAL|CHAR|VARCHAR)/.test(declaredType)) {
     column.charset = 'utf8mb3';
+    noteSpelling(column, { charset: 'utf8' });
   } else if (declaredType === 'REAL') {
     if (hasMode(tokens.statement, 'REAL_AS_FLOAT')) column.type = 'float';
   } else if (declaredType === 'NUMBER') {
@@ -137,6 +138,8 @@ function fillDefaultSize(column: ColumnSpec['column']): void {
   switch (column.type) {
     case 'char':
     case 'binary':
+      if (column.length === undefined && column.declaredType !== 'NCHAR')
+        noteSpelling(column, { unsized: true });
       column.length ??= 1;
       break;
     case 'bit':
@@ -147,6 +150,7 @@ function fillDefaultSize(column: ColumnSpec['column']): void {
       column.scale ??= 0;
       break;
     case 'vector':
+      if (column.length === undefined) noteSpelling(column, { unsized: true });
       column.length ??= DEFAULT_VECTOR_DIMENSIONS;
       break;
     case 'varchar':
@@ -155,19 +159,27 @@ function fillDefaultSize(column: ColumnSpec['column']): void {
   }
 }
 
-function readLabels(tokens: Tokens): (string | Buffer)[] {
+export function noteSpelling(column: ColumnSpec['column'], spelling: Spelling): void {
+  column.spelling = { ...column.spelling, ...spelling };
+}
+
+function readLabels(tokens: Tokens, column: ColumnSpec['column']): (string | Buffer)[] {
+  const written: string[] = [];
   const labels: (string | Buffer)[] = [];
   tokens.expect('(');
   do {
-    const { kind, text } = tokens.peek();
+    const { kind, text, start } = tokens.peek();
     if (kind === 'hex' || kind === 'bits') {
       tokens.take();
       labels.push(literalBytes(kind, text));
     } else {
       labels.push(tokens.string());
     }
+    written.push(tokens.statement.sql.slice(start, tokens.offset).replace(/^"|"$/g, "'"));
   } while (tokens.accept(','));
   tokens.expect(')');
+  if (written.some((text) => /^[^']|\\|.'.| '$/.test(text)))
+    noteSpelling(column, { labels: written });
   return labels;
 }
 

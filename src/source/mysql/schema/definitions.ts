@@ -35,13 +35,29 @@ export type ColumnType =
 
 export type ColumnDefault =
   /** Unescaped. `offset` is the session's zone, if the statement came from one that was not UTC. */
-  | { readonly kind: 'string'; readonly text: string; readonly offset?: string }
+  | {
+      readonly kind: 'string';
+      readonly text: string;
+      readonly offset?: string;
+      /** As written, if that differs. */
+      readonly escaped?: string;
+    }
   /** As written, with its sign; also `TRUE` and `FALSE`, in upper case. */
   | { readonly kind: 'number'; readonly text: string }
   /** The digits of a hexadecimal or a bit literal. */
   | { readonly kind: 'hex' | 'bits'; readonly text: string }
   /** CURRENT_TIMESTAMP and its synonyms. */
   | { readonly kind: 'now' };
+
+/** How the DDL put a column, where that shows in schema change records and nowhere else. */
+export interface Spelling {
+  readonly modifier?: 'SIGNED' | 'BINARY';
+  readonly charset?: string;
+  /** The length is the type's default. */
+  readonly unsized?: true;
+  /** With their quotes and escapes. */
+  readonly labels?: readonly string[];
+}
 
 export interface ColumnDefinition {
   readonly name: string;
@@ -76,6 +92,7 @@ export interface ColumnDefinition {
   readonly implicit?: true;
   /** In the binlog but not selectable, like MariaDB's hash of a long unique key. */
   readonly internal?: true;
+  readonly spelling?: Spelling;
   readonly comment?: string;
 }
 
@@ -92,7 +109,7 @@ export interface KeyPart {
 export interface UniqueKey {
   readonly name: string;
   readonly parts: readonly KeyPart[];
-  /** Declared as an attribute of its column. */
+  /** Declared in CREATE TABLE as an attribute of its column. */
   readonly inline?: true;
 }
 

@@ -1,6 +1,6 @@
 // Columns that MariaDB adds to a row image although no DDL declares them.
 import { maxBytesPerCharacter } from './collations.js';
-import { isLargeType } from './column-storage.js';
+
 import type { ColumnDefinition, ColumnType, KeyPart } from './definitions.js';
 import type { IndexSpec } from './index-clause.js';
 
@@ -71,7 +71,7 @@ function keyBytes(part: KeyPart, column: ColumnDefinition): number {
   if (labels) return labels.length > 32 ? 8 : Math.ceil(labels.length / 8);
   if (type === 'bit') return Math.ceil(length / 8);
   if (type === 'decimal') return decimalBytes(length - scale) + decimalBytes(scale);
-  if (isLargeType(type) && !part.prefix) return Infinity;
+  if (!part.prefix && /text$|blob$|geometry|point|linestring|polygon/.test(type)) return Infinity;
   return FIXED_BYTES[type] ?? (part.length ?? length) * maxBytesPerCharacter(charset ?? 'binary');
 }
 

@@ -5,9 +5,9 @@ export interface NamedIndex extends IndexSpec {
   name: string;
 }
 
-export function settledIndexes(indexes: readonly IndexSpec[]): NamedIndex[] {
+export function settledIndexes(indexes: readonly IndexSpec[], isMariadb: boolean): NamedIndex[] {
   const taken = new Set(['primary']);
-  return withoutNeedlessIndexes(indexes).map((index) => {
+  return withoutNeedlessIndexes(indexes, isMariadb).map((index) => {
     let name = index.kind === 'primary' ? 'PRIMARY' : index.name;
     if (name === undefined) {
       const isFunctional = index.parts.some((part) => !part.column);
@@ -21,20 +21,25 @@ export function settledIndexes(indexes: readonly IndexSpec[]): NamedIndex[] {
 }
 
 /** A foreign key's own index gives way to any other that starts with the same columns. */
-function withoutNeedlessIndexes(indexes: readonly IndexSpec[]): IndexSpec[] {
+function withoutNeedlessIndexes(indexes: readonly IndexSpec[], isMariadb: boolean): IndexSpec[] {
   const kept: IndexSpec[] = [];
   for (const index of indexes) {
-    const place = kept.findIndex((other) => serves(index, other) || serves(other, index));
-    if (place >= 0 && !serves(index, kept[place]!)) continue;
+    const place = kept.findIndex(
+      (other) => serves(index, other, isMariadb) || serves(other, index, isMariadb),
+    );
+    if (place >= 0 && !serves(index, kept[place]!, isMariadb)) continue;
     if (place >= 0) kept.splice(place, 1);
     kept.push(index);
   }
   return kept;
 }
 
-function serves(index: IndexSpec, foreign: IndexSpec): boolean {
+function serves(index: IndexSpec, foreign: IndexSpec, isMariadb: boolean): boolean {
   if (foreign.kind !== 'foreign' || index.kind === 'special') return false;
   return foreign.parts.every(
-    (part, i) => part.column === index.parts[i]?.column && !index.parts[i].prefix,
+    (part, i) =>
+      part.column === index.parts[i]?.column &&
+      !index.parts[i].prefix &&
+      (isMariadb || !index.parts[i].descending),
   );
 }

@@ -54,6 +54,8 @@ function attempt<T>(work: () => T): T | NotUnderstood {
 class Interpreter implements Surroundings {
   readonly changes: SchemaChange[] = [];
   private readonly sql: string;
+  /** Where the statement starts, after any comments. */
+  private start = 0;
 
   constructor(
     private readonly tokens: Tokens,
@@ -76,6 +78,8 @@ class Interpreter implements Surroundings {
   }
 
   run(): void {
+    const { start } = this.tokens.peek();
+    if (!/\/\*M?!/.test(this.sql.slice(0, start))) this.start = start;
     skipStatementSettings(this.tokens);
     const head = readHead(this.tokens);
     if (!head) return;
@@ -94,7 +98,7 @@ class Interpreter implements Surroundings {
       type,
       database,
       table,
-      ddl: this.sql,
+      ddl: this.sql.slice(type === 'NONE' ? 0 : this.start),
       ...(definition && { definition }),
       ...more,
     });
@@ -160,7 +164,8 @@ class Interpreter implements Surroundings {
 
   private drop(): void {
     const { tokens } = this;
-    const opening = tokens.accept('IF', 'EXISTS') ? 'DROP TABLE IF EXISTS' : 'DROP TABLE';
+    tokens.accept('IF', 'EXISTS');
+    const opening = this.sql.slice(this.start, tokens.offset);
     do {
       const name = tokens.tableName();
       this.store.remove(name);
@@ -171,13 +176,14 @@ class Interpreter implements Surroundings {
   private rename(): void {
     const { tokens, store } = this;
     const isConditional = tokens.accept('IF', 'EXISTS');
+    const opening = this.sql.slice(this.start, tokens.offset);
     do {
       const { start } = tokens.peek();
       const previous = tokens.tableName();
       tokens.skipWait();
       tokens.expect('TO');
       const name = tokens.tableName();
-      const ddl = `RENAME TABLE ${this.sql.slice(start, tokens.offset)}`;
+      const ddl = `${opening} ${this.sql.slice(start, tokens.offset)}`;
       // Nothing can be renamed onto a table that exists, so the other one did not.
       const isVoid = isConditional && !store.table(previous) && store.table(name);
       if (isVoid) continue;

@@ -1,4 +1,5 @@
 // A table between two definitions, and the rules that the server applies before it stores one.
+import type { ColumnClause } from './column-clause.js';
 import type { ColumnDefinition, KeyPart, OtherIndex } from './definitions.js';
 import type { TableDefinition, TableName, UniqueKey } from './definitions.js';
 import { NotUnderstood, sameName } from './dialect.js';
@@ -8,6 +9,8 @@ import type { IndexSpec } from './index-clause.js';
 import { settledIndexes } from './index-names.js';
 import type { TableOptions } from './table-options.js';
 import type { Tokens } from './tokens.js';
+
+const POINT_BYTES = 25;
 
 export interface TableDraft extends TableOptions {
   charset: string;
@@ -39,7 +42,7 @@ export function draftOf(table: TableDefinition): TableDraft {
 export function finish(name: TableName, draft: TableDraft, tokens: Tokens): TableDefinition {
   const columns = [...draft.columns];
   if (columns.length === 0) throw new NotUnderstood('it would have no columns');
-  if (tokens.statement.explicitDefaultsForTimestamp === false) addTimestampDefaults(columns);
+
   if (draft.isVersioned && !columns.some((column) => column.period))
     columns.push(...PERIOD_COLUMNS);
 
@@ -64,7 +67,7 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
   let primaryKey: readonly KeyPart[] = [];
   const uniqueKeys: UniqueKey[] = [];
   const otherIndexes: OtherIndex[] = [];
-  const indexes = settledIndexes(resolved);
+  const indexes = settledIndexes(resolved, tokens.isMariadb);
   for (const { kind, name, parts, inline } of indexes) {
     if (kind === 'primary') {
       if (primaryKey.length > 0) throw new NotUnderstood('it would have two primary keys');
@@ -97,6 +100,8 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
 
 /** Spells the column as the table does, and drops a prefix that no longer cuts anything. */
 function fitPart(part: KeyPart, column: ColumnDefinition): KeyPart {
+  if (column.type === 'point')
+    return { ...part, column: column.name, prefix: true, length: part.length ?? POINT_BYTES };
   const canBeCut = /char$|binary$/.test(column.type)
     ? (part.length ?? 0) < column.length!
     : /text$|blob$|point|geometry|linestring|polygon/.test(column.type);
@@ -105,10 +110,15 @@ function fitPart(part: KeyPart, column: ColumnDefinition): KeyPart {
 }
 
 /** With explicit_defaults_for_timestamp off, the first TIMESTAMP stamps itself. */
-function addTimestampDefaults(columns: ColumnDefinition[]): void {
+export function addTimestampDefaults(
+  columns: ColumnDefinition[],
+  declared: readonly ColumnClause[],
+  tokens: Tokens,
+): void {
+  if (tokens.statement.explicitDefaultsForTimestamp !== false) return;
   const place = columns.findIndex((column) => column.type === 'timestamp');
   const first = columns[place];
   if (!first || first.nullable || first.default || first.onUpdateNow) return;
-  if (first.generated || first.period) return;
+  if (first.generated || first.period || !declared.some(({ column }) => column === first)) return;
   columns[place] = { ...first, default: { kind: 'now' }, onUpdateNow: true };
 }
