@@ -41,6 +41,9 @@ export class Alteration {
   /** `default` stands for the database's. */
   convertTo?: string;
   newName?: TableName;
+  droppedPeriod?: string;
+  /** False if the server leaves the stored definition as it is. */
+  redefines = false;
   /** The other table in a clause that moves a partition's rows. */
   partner?: { readonly role: 'exchanged' | 'created' | 'absorbed'; readonly table: TableName };
   /** The clause that added or removed rows without row events. */
@@ -80,6 +83,10 @@ function skipToEnd(tokens: Tokens): void {
 function readClause(tokens: Tokens, alteration: Alteration): void {
   const { keyword } = tokens;
   const second = tokens.peek(1).keyword;
+  const isRename = keyword === 'RENAME' && !['COLUMN', 'INDEX', 'KEY'].includes(second);
+  const isUpkeep =
+    /^(KEYS|TABLESPACE)$/.test(second) || (second === 'PARTITION' && keyword === 'TRUNCATE');
+  alteration.redefines ||= !isRename && !isUpkeep;
   if (PARTITION_VERBS.has(keyword) && second === 'PARTITION') readPartitions(tokens, alteration);
   else if (tokens.accept('ADD')) readAdd(tokens, alteration);
   else if (tokens.accept('DROP')) readDrop(tokens, alteration);
@@ -139,7 +146,7 @@ function readAdd(tokens: Tokens, alteration: Alteration): void {
     alteration.options.isVersioned = true;
     return;
   }
-  if (tokens.sees('PERIOD', 'IF')) return tokens.skipItem();
+
   tokens.accept('COLUMN');
   const isConditional = tokens.accept('IF', 'NOT', 'EXISTS');
   const isList = tokens.accept('(');
@@ -181,7 +188,10 @@ function readDrop(tokens: Tokens, alteration: Alteration): void {
     tokens.accept('IF', 'EXISTS');
     tokens.name();
   } else if (tokens.sees('PERIOD', 'FOR') || tokens.sees('PERIOD', 'IF')) {
-    tokens.skipItem();
+    tokens.take();
+    tokens.accept('IF', 'EXISTS');
+    tokens.expect('FOR');
+    alteration.droppedPeriod = tokens.name();
   } else {
     const object = tokens.acceptAny('INDEX', 'KEY', 'CONSTRAINT', 'COLUMN') ?? 'COLUMN';
     const isConditional = tokens.accept('IF', 'EXISTS');

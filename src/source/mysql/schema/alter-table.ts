@@ -82,7 +82,7 @@ function survivingColumns(
     const was = column.name;
     if (alteration.droppedColumns.some(({ name }) => sameName(name, was))) return [];
     const change = changes.find(({ replaces }) => replaces && sameName(replaces, was));
-    if (change) return [{ column: storedColumn(change.clause, context), was, change }];
+    if (change) return [{ column: storedColumn(change.clause, context, column), was, change }];
     const renaming = alteration.renamedColumns.find(({ from }) => sameName(from, was));
     if (renaming) column = { ...column, name: renaming.to };
     if (context.converted) column = convertedColumn(column, context.converted, context.traits);
@@ -125,7 +125,8 @@ function alteredIndexes(
     const isDropped = alteration.droppedIndexes.some(
       ({ name, onlyUnique }) => sameName(name, index.name!) && (isUnique || !onlyUnique),
     );
-    if (isDropped) continue;
+    if (index.kind === 'period' ? sameName(index.name!, alteration.droppedPeriod ?? '') : isDropped)
+      continue;
     const parts = index.parts.flatMap((part) => {
       if (!part.column) return [part];
       // A key also passes to a new column that takes the name of a dropped one.

@@ -3,12 +3,13 @@ import { charsetNamed, charsetOfCollation } from './collations.js';
 import { readDefault } from './column-default.js';
 import { noteSpelling, readDataType } from './data-type.js';
 import type { ColumnSpec } from './data-type.js';
+import { isPrintedByServer } from './dialect.js';
 import type { IndexSpec } from './index-clause.js';
 import type { Tokens } from './tokens.js';
 
 export interface ColumnClause extends ColumnSpec {
   /** Those declared among its attributes. */
-  readonly indexes: IndexSpec[];
+  indexes: IndexSpec[];
   /** MariaDB's WITH SYSTEM VERSIONING on a column, which turns it on for the table. */
   isVersioned?: true;
   saysNull?: true;
@@ -74,9 +75,10 @@ const ATTRIBUTES = new Map<string, AttributeReader>(
       readDefault(tokens);
       column.onUpdateNow = true;
     },
-    AUTO_INCREMENT(_, { column }) {
+    AUTO_INCREMENT(tokens, { column }) {
       column.autoIncrement = true;
-      column.nullable = false;
+      // MySQL allows NULL after this, and then prints neither NULL nor NOT NULL.
+      if (!isPrintedByServer(tokens.statement)) column.nullable = false;
     },
     SERIAL(tokens, clause) {
       tokens.expect('DEFAULT');
@@ -172,7 +174,11 @@ export function readColumn(tokens: Tokens, name = tokens.columnName()): ColumnCl
   if (column.type === 'timestamp' && hasImplicitRules && !clause.saysNull && !column.generated) {
     column.nullable = false;
   }
-  if (column.autoIncrement && tokens.isMariadb) column.nullable = false;
+  if (tokens.isMariadb) {
+    if (column.autoIncrement) column.nullable = false;
+    const isPrimary = clause.indexes.some(({ kind }) => kind === 'primary');
+    if (isPrimary) clause.indexes = clause.indexes.filter(({ kind }) => kind !== 'unique');
+  }
   return clause;
 }
 

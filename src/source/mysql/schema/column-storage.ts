@@ -29,7 +29,11 @@ export interface CharsetContext {
 }
 
 /** Completes a column that a statement declares. */
-export function storedColumn(spec: ColumnSpec, context: CharsetContext): ColumnDefinition {
+export function storedColumn(
+  spec: ColumnSpec,
+  context: CharsetContext,
+  replaced?: ColumnDefinition,
+): ColumnDefinition {
   const { column, labels } = spec;
   if (labels || BINARY_TWINS.has(column.type)) {
     const own = column.charset ?? context.charset;
@@ -39,7 +43,20 @@ export function storedColumn(spec: ColumnSpec, context: CharsetContext): ColumnD
   }
   if (labels) column.labels = labels.map((label) => storedLabel(label, column));
   const isSized = column.type === 'text' || column.type === 'blob';
-  return fitted(column, isSized ? column.length : undefined, context.traits);
+  const { flavour, version } = context.traits;
+  let characters = isSized ? column.length : undefined;
+  // Beside CONVERT TO, MySQL sizes a redefined column by the one it replaces, whatever is asked for.
+  if (replaced && context.converted && flavour === 'mysql' && version >= 80000) {
+    if (/^(tiny|medium)?(text|blob)$/.test(column.type)) characters ??= charactersIn(replaced);
+  }
+  return fitted(column, characters, context.traits);
+}
+
+function charactersIn({ name, type, charset = 'binary', length }: ColumnDefinition): number {
+  const bytes = LARGE_TYPES.find(({ text, blob }) => type === text || type === blob)?.bytes;
+  if (bytes) return Math.floor(bytes / maxBytesPerCharacter(charset));
+  if (/(char|binary)$/.test(type)) return length!;
+  throw new NotUnderstood(`the size of ${name} after CONVERT TO cannot be told`);
 }
 
 /** An existing column after CONVERT TO, which keeps room for as many characters as before. */
@@ -51,12 +68,11 @@ export function convertedColumn(
   const old = column.charset;
   if (old === undefined || old === 'binary' || old === charset) return column;
   for (const label of column.labels ?? []) {
-    if (!keepsItsBytes(label, old, charset)) {
+    if (column.hasDoubtfulLabels || !keepsItsBytes(label, old, charset)) {
       throw new NotUnderstood(`CONVERT TO may have changed the labels of ${column.name}`);
     }
   }
-  const bytes = LARGE_TYPES.find(({ text }) => text === column.type)?.bytes;
-  const characters = bytes && Math.floor(bytes / maxBytesPerCharacter(old));
+  const characters = column.type.endsWith('text') ? charactersIn(column) : undefined;
   const converted = { ...column, charset };
   if (column.spelling?.charset) noteSpelling(converted, { charset });
   return fitted(converted, characters, traits);

@@ -4,9 +4,10 @@ import type { ColumnClause } from './column-clause.js';
 import { storedColumn } from './column-storage.js';
 import { readDataType } from './data-type.js';
 import type { ColumnDefinition, TableDefinition, TableName } from './definitions.js';
-import { NotUnderstood } from './dialect.js';
+import { isPrintedByServer, NotUnderstood } from './dialect.js';
 import { readConstraint, seesConstraint } from './index-clause.js';
 import type { IndexSpec } from './index-clause.js';
+import { mayHideCharacters } from './stored-label.js';
 import { addTimestampDefaults, draftOf, finish } from './table-draft.js';
 import { readOption } from './table-options.js';
 import type { TableOptions } from './table-options.js';
@@ -44,9 +45,14 @@ export function createTable(tokens: Tokens, name: TableName, known: Surroundings
   const inherits = !options.charset || options.charset === 'default';
   const charset = inherits ? known.databaseCharset(name.database) : options.charset!;
   const context = { traits: tokens.traits, charset };
-  const columns = clauses.map((clause) => storedColumn(clause, context));
+  const stored = clauses.map((clause) => storedColumn(clause, context));
+  const columns = isPrintedByServer(tokens.statement) ? stored.map(withDoubts) : stored;
   addTimestampDefaults(columns, clauses, tokens);
   return finish(name, { ...options, charset, columns, indexes }, tokens);
+}
+
+function withDoubts(column: ColumnDefinition): ColumnDefinition {
+  return mayHideCharacters(column) ? { ...column, hasDoubtfulLabels: true } : column;
 }
 
 export function createSequence(tokens: Tokens, name: TableName): TableDefinition {

@@ -78,6 +78,8 @@ export interface ColumnDefinition {
   readonly charset?: string;
   /** For enum and set, as the server stores them. */
   readonly labels?: readonly string[];
+  /** The server printed the labels, so a `?` may hide another character: see `exactLabels`. */
+  readonly hasDoubtfulLabels?: true;
   /** Absent for NULL and for an expression. */
   readonly default?: ColumnDefault;
   readonly autoIncrement?: true;
@@ -136,6 +138,8 @@ export interface TableDefinition extends TableName {
   /** Those made of columns alone, in the order declared. */
   readonly uniqueKeys: readonly UniqueKey[];
   readonly otherIndexes?: readonly OtherIndex[];
+  /** MariaDB's application-time period: its start and end, which a key may name as one. */
+  readonly period?: UniqueKey;
   /** A MariaDB sequence, whose state is logged as the rows of a table. */
   readonly sequence?: true;
   /** In lower case, if the DDL named it. */

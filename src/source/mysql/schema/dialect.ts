@@ -47,3 +47,8 @@ export function sameName(a: string, b: string): boolean {
 
 /** An immutable model type while it is being put together. */
 export type Mutable<T> = { -readonly [K in keyof T]: T[K] };
+
+/** True of SHOW CREATE TABLE, and of what the binlog holds in place of CREATE TABLE … SELECT. */
+export function isPrintedByServer({ sql }: Statement): boolean {
+  return /^CREATE (OR REPLACE )?TABLE [^\n]* \(\n {2}\S/.test(sql);
+}

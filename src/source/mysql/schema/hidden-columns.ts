@@ -47,7 +47,10 @@ export function hashColumns(
     .filter(({ kind }) => kind === 'unique')
     .filter(
       ({ parts, usingHash }) =>
-        usingHash || parts.reduce((sum, part) => sum + keyBytes(part, columnOf(part)), 0) > limit,
+        usingHash ||
+        parts
+          .filter((part) => part.column)
+          .reduce((sum, part) => sum + keyBytes(part, columnOf(part)), 0) > limit,
     )
     .map(({ parts }) => {
       do number++;
@@ -56,7 +59,7 @@ export function hashColumns(
         name: `DB_ROW_HASH_${number}`,
         type: 'bigint',
         declaredType: 'BIGINT',
-        nullable: parts.some((part) => columnOf(part).nullable),
+        nullable: parts.some((part) => part.column !== '' && columnOf(part).nullable),
         unsigned: true,
         internal: true,
       };
@@ -71,7 +74,7 @@ function keyBytes(part: KeyPart, column: ColumnDefinition): number {
   if (labels) return labels.length > 32 ? 8 : Math.ceil(labels.length / 8);
   if (type === 'bit') return Math.ceil(length / 8);
   if (type === 'decimal') return decimalBytes(length - scale) + decimalBytes(scale);
-  if (!part.prefix && /text$|blob$|geometry|point|linestring|polygon/.test(type)) return Infinity;
+  if (!part.length && /text$|blob$|geometry|point|linestring|polygon/.test(type)) return Infinity;
   return FIXED_BYTES[type] ?? (part.length ?? length) * maxBytesPerCharacter(charset ?? 'binary');
 }
 

@@ -1,12 +1,12 @@
 // Reads keys, indexes and constraints.
 import type { KeyPart } from './definitions.js';
-import { NotUnderstood } from './dialect.js';
+
 import type { Mutable } from './dialect.js';
 import type { Tokens } from './tokens.js';
 
 export interface IndexSpec {
   /** `foreign` is the index that a foreign key gets unless another can serve. */
-  kind: 'primary' | 'unique' | 'plain' | 'special' | 'foreign';
+  kind: 'primary' | 'unique' | 'plain' | 'special' | 'foreign' | 'period';
   name?: string;
   /** An expression has an empty `column`. */
   parts: readonly KeyPart[];
@@ -23,12 +23,12 @@ const CONSTRAINT_KINDS = ['PRIMARY', 'UNIQUE', 'FOREIGN', 'CHECK'];
 /** Whether an item of a table's definition is anything but a column. */
 export function seesConstraint(tokens: Tokens): boolean {
   const { keyword } = tokens;
-  if (keyword === 'PERIOD') return tokens.peek(1).keyword === 'FOR';
+  if (keyword === 'PERIOD') return ['FOR', 'IF'].includes(tokens.peek(1).keyword);
   if (keyword === 'VECTOR' && tokens.isMariadb && tokens.traits.version >= 110700) return true;
   return OPENERS.has(keyword);
 }
 
-/** Undefined for a check or a period. */
+/** Undefined for a check, and for the period of system versioning. */
 export function readConstraint(tokens: Tokens): IndexSpec | undefined {
   let symbol: string | undefined;
   if (tokens.accept('CONSTRAINT')) {
@@ -36,13 +36,14 @@ export function readConstraint(tokens: Tokens): IndexSpec | undefined {
     if (!CONSTRAINT_KINDS.includes(tokens.keyword)) symbol = tokens.name();
   }
   const opener = tokens.take().keyword;
-  if (opener === 'CHECK' || opener === 'PERIOD') {
+  if (opener === 'CHECK' || tokens.sees('FOR', 'SYSTEM_TIME')) {
     tokens.skipItem();
     return undefined;
   }
   tokens.acceptAny('KEY', 'INDEX');
   const index: IndexSpec = { kind: indexKind(opener), parts: [] };
   index.ifNotExists = tokens.accept('IF', 'NOT', 'EXISTS');
+  if (opener === 'PERIOD') tokens.expect('FOR');
   const name = tokens.sees('(') || tokens.sees('USING') ? undefined : tokens.name();
   index.name = index.kind === 'foreign' ? (symbol ?? name) : (name ?? symbol);
   readAlgorithm(tokens, index);
@@ -53,6 +54,7 @@ export function readConstraint(tokens: Tokens): IndexSpec | undefined {
 export function indexKind(opener: string): IndexSpec['kind'] {
   if (opener === 'PRIMARY') return 'primary';
   if (opener === 'UNIQUE') return 'unique';
+  if (opener === 'PERIOD') return 'period';
   if (opener === 'FOREIGN') return 'foreign';
   return opener === 'KEY' || opener === 'INDEX' ? 'plain' : 'special';
 }
@@ -77,8 +79,7 @@ function readPart(tokens: Tokens): KeyPart {
   const part: Mutable<KeyPart> = { column: '' };
   if (tokens.sees('(')) tokens.skip();
   else part.column = tokens.name();
-  // The name was a period's, so the rest of the key is not unique by itself.
-  if (tokens.accept('WITHOUT', 'OVERLAPS')) throw new NotUnderstood('WITHOUT OVERLAPS');
+  tokens.accept('WITHOUT', 'OVERLAPS');
   if (tokens.accept('(')) {
     part.prefix = true;
     part.length = tokens.integer();

@@ -36,6 +36,7 @@ function withoutNeedlessIndexes(indexes: readonly IndexSpec[], isMariadb: boolea
 
 function serves(index: IndexSpec, foreign: IndexSpec, isMariadb: boolean): boolean {
   if (foreign.kind !== 'foreign' || index.kind === 'special') return false;
+  if (isMariadb && index.kind === 'unique' && index.usingHash) return false;
   return foreign.parts.every(
     (part, i) =>
       part.column === index.parts[i]?.column &&

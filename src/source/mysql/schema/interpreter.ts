@@ -209,6 +209,7 @@ class Interpreter implements Surroundings {
     const previous = newName && name;
     const build = () => {
       if (failure) throw failure;
+      if (!alteration.redefines) return { ...this.table(name), ...newName };
       return alterTable(this.table(name), alteration, tokens, this);
     };
     this.define(newName ?? name, build, previous);

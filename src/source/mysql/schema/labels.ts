@@ -2,13 +2,13 @@
 // label that holds one is asked for again, as a value of the column's own type.
 import { FatalError } from '../../../errors.js';
 import type { ColumnDefinition, TableDefinition } from './definitions.js';
-import { holdsEveryCharacter } from './stored-label.js';
+import { mayHideCharacters } from './stored-label.js';
 
 type Query = (sql: string) => Promise<unknown[][]>;
 
 /**
  * Needs only SELECT on the table, and reads none of its rows. Gives the same object if no label
- * changes, and throws a FatalError that names the column if the server cannot tell.
+ * holds a `?`, and throws a FatalError that names the column if the server cannot tell.
  */
 export async function exactLabels(
   definition: TableDefinition,
@@ -16,11 +16,10 @@ export async function exactLabels(
 ): Promise<TableDefinition> {
   let { columns } = definition;
   for (const [place, column] of definition.columns.entries()) {
-    if (column.charset === 'binary' || !holdsEveryCharacter(column.charset ?? '')) continue;
-    if (!column.labels?.some((label) => label.includes('?'))) continue;
+    if (!column.hasDoubtfulLabels && !mayHideCharacters(column)) continue;
     const labels = await askForLabels(definition, column, query);
-    if (labels.every((label, i) => label === column.labels![i])) continue;
-    columns = columns.with(place, withLabels(column, labels));
+    const { hasDoubtfulLabels: _, ...sure } = column;
+    columns = columns.with(place, withLabels(sure, labels));
   }
   return columns === definition.columns ? definition : { ...definition, columns };
 }
@@ -54,10 +53,14 @@ async function askForLabels(
 // In hexadecimal, so that the connection's character set cannot touch it.
 const LABEL = 'HEX(CONVERT(label USING utf8mb4))';
 
-/** A recursive query's column has the type of its first part, here the table's column. */
+/**
+ * A recursive query stores its rows in the type of its opening parts, so a number turns into a
+ * label. Only a union with NULL keeps that type an ENUM or a SET; alone it would be VARCHAR.
+ */
 function throughRecursion(table: string, column: string, number: bigint): string {
   return `WITH RECURSIVE labels (step, label) AS (
-    SELECT 0, t.${column} FROM (SELECT 1) AS one LEFT JOIN ${table} AS t ON FALSE
+    SELECT -1, NULL
+    UNION ALL SELECT 0, t.${column} FROM (SELECT 1) AS one LEFT JOIN ${table} AS t ON FALSE
     UNION ALL SELECT 1, ${number} FROM labels WHERE step = 0
   ) SELECT ${LABEL} FROM labels WHERE step = 1`;
 }

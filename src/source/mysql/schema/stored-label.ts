@@ -7,8 +7,13 @@ import { NotUnderstood } from './dialect.js';
 const HOLDS_EVERYTHING = /^(utf8mb4|utf16|utf16le|utf32|gb18030|binary)$/;
 const repertoires = new Map<string, Set<string>>();
 
-export function holdsEveryCharacter(charset: string): boolean {
-  return HOLDS_EVERYTHING.test(charset);
+/** The server prints `?` for a character that takes four bytes. */
+export function mayHideCharacters({ labels, charset = '' }: ColumnDefinition): boolean {
+  return (
+    labels !== undefined &&
+    HOLDS_EVERYTHING.test(charset) &&
+    labels.some((label) => label.includes('?'))
+  );
 }
 
 export function storedLabel(written: string | Buffer, column: ColumnDefinition): string {
@@ -30,7 +35,7 @@ function decoded(bytes: Buffer, charset: string): string {
 
 /** A character that the set lacks becomes a question mark. */
 function narrowed(label: string, { name, charset = '' }: ColumnDefinition, width: number): string {
-  if (holdsEveryCharacter(charset)) return label;
+  if (HOLDS_EVERYTHING.test(charset)) return label;
   const doubtful = charset === 'swe7' ? /[^]/gu : /\P{ASCII}/gu;
   return label.replace(doubtful, (character) => {
     if (character.length > 1) return '?';

@@ -28,6 +28,7 @@ export function draftOf(table: TableDefinition): TableDraft {
   for (const { name, parts, implicit } of table.otherIndexes ?? []) {
     indexes.push({ kind: implicit ? 'foreign' : 'plain', name, parts });
   }
+  if (table.period) indexes.push({ kind: 'period', ...table.period });
   return {
     charset: table.charset,
     engine: table.engine,
@@ -55,14 +56,22 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
   };
   const columnOf = (part: KeyPart) => columns[placeOf(part)]!;
   const rowEnd = columns.find((column) => column.period === 'end' && !column.implicit);
-  const resolved = draft.indexes.map((index) => {
-    const parts = index.parts.map((part) => (part.column ? fitPart(part, columnOf(part)) : part));
-    const isUnique = index.kind === 'primary' || index.kind === 'unique';
-    if (rowEnd && isUnique && !parts.some((part) => sameName(part.column, rowEnd.name))) {
-      parts.push({ column: rowEnd.name });
-    }
-    return { ...index, parts };
-  });
+  const period = draft.indexes.find((index) => index.kind === 'period');
+  const periodParts = period?.parts.map((part) => ({ column: columnOf(part).name })) ?? [];
+  const resolved = draft.indexes
+    .filter((index) => index.kind !== 'period')
+    .map((index) => {
+      const parts = index.parts.flatMap((part) => {
+        // A key WITHOUT OVERLAPS holds the period's end and then its start.
+        if (period && sameName(part.column, period.name ?? '')) return periodParts.toReversed();
+        return part.column ? fitPart(part, columnOf(part)) : part;
+      });
+      const isUnique = index.kind === 'primary' || index.kind === 'unique';
+      if (rowEnd && isUnique && !parts.some((part) => sameName(part.column, rowEnd.name))) {
+        parts.push({ column: rowEnd.name });
+      }
+      return { ...index, parts };
+    });
 
   let primaryKey: readonly KeyPart[] = [];
   const uniqueKeys: UniqueKey[] = [];
@@ -78,7 +87,7 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
       otherIndexes.push(kind === 'foreign' ? { name, parts, implicit: true } : { name, parts });
     }
   }
-  for (const place of primaryKey.map(placeOf)) {
+  for (const place of [...primaryKey, ...periodParts].map(placeOf)) {
     if (columns[place]!.nullable) columns[place] = { ...columns[place]!, nullable: false };
   }
   if (tokens.isMariadb) columns.push(...hashColumns(indexes, draft.engine, columnOf, places));
@@ -92,6 +101,7 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
     uniqueKeys,
   };
   if (otherIndexes.length > 0) table.otherIndexes = otherIndexes;
+  if (period?.name) table.period = { name: period.name, parts: periodParts };
   if (draft.isSequence) table.sequence = true;
   if (draft.engine) table.engine = draft.engine;
   if (draft.comment) table.comment = draft.comment;
@@ -102,9 +112,18 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
 function fitPart(part: KeyPart, column: ColumnDefinition): KeyPart {
   if (column.type === 'point')
     return { ...part, column: column.name, prefix: true, length: part.length ?? POINT_BYTES };
+  if (/geometry|point|linestring|polygon/.test(column.type)) {
+    // MariaDB hashes the whole value at first, and takes a prefix when it next redefines the table.
+    return {
+      ...part,
+      column: column.name,
+      prefix: true,
+      ...(part.prefix && { length: part.length ?? 8 }),
+    };
+  }
   const canBeCut = /char$|binary$/.test(column.type)
     ? (part.length ?? 0) < column.length!
-    : /text$|blob$|point|geometry|linestring|polygon/.test(column.type);
+    : /text$|blob$/.test(column.type);
   if (!part.prefix || canBeCut) return { ...part, column: column.name };
   return part.descending ? { column: column.name, descending: true } : { column: column.name };
 }

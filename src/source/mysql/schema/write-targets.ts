@@ -2,7 +2,7 @@
 import type { TableName } from './definitions.js';
 import type { Tokens } from './tokens.js';
 
-const HINTS = ['LOW_PRIORITY', 'HIGH_PRIORITY', 'DELAYED', 'QUICK', 'IGNORE', 'HISTORY'];
+const HINTS = ['LOW_PRIORITY', 'HIGH_PRIORITY', 'DELAYED', 'IGNORE'];
 
 /** For a write over a join, every table joined. Undefined if they cannot be told. */
 export function writeTargets(tokens: Tokens): TableName[] | undefined {
