@@ -3,12 +3,15 @@ const SHORT_COPY = 48;
 
 const BILLION = 1e9;
 
-/** Bytes that are written often, held as words because those copy four times as fast. */
+const SHORT_FRAGMENT = 96;
+
+/** Bytes that are written often. Short ones are also held as words, which copy faster. */
 export class Fragment {
-  readonly words: Int32Array;
+  readonly words: readonly number[];
 
   constructor(readonly bytes: Buffer) {
-    this.words = Int32Array.from({ length: Math.ceil(bytes.length / 4) }, (_, word) =>
+    const length = bytes.length > SHORT_FRAGMENT ? 0 : Math.ceil(bytes.length / 4);
+    this.words = Array.from({ length }, (_, word) =>
       bytes.readIntLE(word * 4, Math.min(4, bytes.length - word * 4)),
     );
   }
@@ -67,9 +70,9 @@ export class ByteWriter {
   }
 
   fragment({ bytes, words }: Fragment): void {
-    this.reserve(words.length * 4);
+    this.reserve(bytes.length + 3);
     const { view, length } = this;
-    if (words.length > SHORT_COPY / 2) this.buffer.set(bytes, length);
+    if (words.length === 0) this.buffer.set(bytes, length);
     else for (let i = 0; i < words.length; i++) view.setInt32(length + i * 4, words[i]!, true);
     this.length = length + bytes.length;
   }

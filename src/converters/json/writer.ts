@@ -1,0 +1,185 @@
+import { ByteWriter, Fragment } from '../../bytes/byte-writer.js';
+import { CONNECT_JSON, writeJsonString } from '../../bytes/json-string.js';
+import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
+import type { ArraySchema, MapSchema, Schema, Struct } from '../../record/schema.js';
+import type { Value, ValueWriter } from '../../record/schema.js';
+import { readField, writeValue } from '../../record/values.js';
+import { float32Text, float64Text } from './floats.js';
+
+export interface JsonStyle {
+  readonly numericDecimals: boolean;
+  readonly replaceNullWithDefault: boolean;
+}
+
+/** A struct's text: what never changes, and between it the fields that do. */
+interface Plan {
+  readonly steps: readonly Step[];
+  readonly end: Fragment;
+}
+
+interface Step {
+  readonly before: Fragment;
+  readonly field: number;
+  /** The style must see this field's value before it is written. */
+  readonly styled: boolean;
+}
+
+const NULL = Fragment.of('null');
+const TRUE = Fragment.of('true');
+const FALSE = Fragment.of('false');
+const QUOTE = 0x22;
+const BASE64 = Buffer.from('ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/');
+const BASE64_PAD = 0x3d;
+/** From here on, Node's own base64 repays the cost of calling it. */
+const LONG_BYTES = 96;
+
+/** Writes values as Kafka Connect's JsonConverter does, to whatever `out` is at the time. */
+export class JsonWriter implements ValueWriter {
+  out = new ByteWriter();
+  private readonly plans = new WeakMap<object, Plan>();
+  private readonly scratch = new ByteWriter();
+
+  constructor(private readonly style: JsonStyle) {}
+
+  value(schema: Schema, given: Value): void {
+    const value = given ?? (this.style.replaceNullWithDefault ? (schema.default ?? null) : null);
+    if (value !== null && this.style.numericDecimals && schema.name === DECIMAL_NAME) {
+      this.out.text(decimalText(schema, value as Buffer));
+    } else {
+      writeValue(schema, value, this);
+    }
+  }
+
+  /** The bytes that `write` produces, apart from the output. */
+  render(write: (out: ByteWriter) => void): Buffer {
+    const { out } = this;
+    const apart = (this.out = new ByteWriter());
+    try {
+      write(apart);
+      return apart.copy();
+    } finally {
+      this.out = out;
+    }
+  }
+
+  null(): void {
+    this.out.fragment(NULL);
+  }
+
+  boolean(value: boolean): void {
+    this.out.fragment(value ? TRUE : FALSE);
+  }
+
+  int(value: number): void {
+    this.out.decimal(value);
+  }
+
+  bigint(value: bigint): void {
+    this.out.text(value.toString());
+  }
+
+  float32(value: number): void {
+    this.out.text(float32Text(value));
+  }
+
+  float64(value: number): void {
+    this.out.text(float64Text(value));
+  }
+
+  string(value: string): void {
+    const { scratch } = this;
+    scratch.clear();
+    scratch.text(value);
+    this.utf8(scratch.buffer, 0, scratch.length);
+  }
+
+  utf8(buffer: Buffer, start: number, end: number): void {
+    writeJsonString(this.out, CONNECT_JSON, buffer, start, end);
+  }
+
+  bytes(source: Buffer, start: number, end: number): void {
+    const { out } = this;
+    out.reserve(Math.ceil((end - start) / 3) * 4 + 2);
+    const { buffer } = out;
+    let { length } = out;
+    buffer[length++] = QUOTE;
+    if (end - start >= LONG_BYTES) {
+      length += buffer.write(source.toString('base64', start, end), length, 'latin1');
+    } else {
+      for (let at = start; at < end; at += 3) {
+        const second = at + 1 < end ? source[at + 1]! : 0;
+        const bits = (source[at]! << 16) | (second << 8) | (at + 2 < end ? source[at + 2]! : 0);
+        buffer[length++] = BASE64[bits >> 18]!;
+        buffer[length++] = BASE64[(bits >> 12) & 63]!;
+        buffer[length++] = at + 1 < end ? BASE64[(bits >> 6) & 63]! : BASE64_PAD;
+        buffer[length++] = at + 2 < end ? BASE64[bits & 63]! : BASE64_PAD;
+      }
+    }
+    buffer[length++] = QUOTE;
+    out.length = length;
+  }
+
+  array(schema: ArraySchema, items: readonly Value[]): void {
+    this.out.text('[');
+    items.forEach((item, index) => {
+      if (index > 0) this.out.text(',');
+      this.value(schema.items, item);
+    });
+    this.out.text(']');
+  }
+
+  /** An object if the keys are strings, else an array of pairs. */
+  map(schema: MapSchema, entries: ReadonlyMap<Value, Value>): void {
+    const asObject = schema.keys.type === 'string';
+    const { out } = this;
+    out.text(asObject ? '{' : '[');
+    [...entries].forEach(([key, value], index) => {
+      if (index > 0) out.text(',');
+      if (!asObject) out.text('[');
+      this.value(schema.keys, key);
+      out.text(asObject ? ':' : ',');
+      this.value(schema.values, value);
+      if (!asObject) out.text(']');
+    });
+    out.text(asObject ? '}' : ']');
+  }
+
+  struct(struct: Struct): void {
+    const { steps, end } = this.plans.get(struct.fixedFields ?? struct.schema) ?? this.plan(struct);
+    const { out } = this;
+    for (let i = 0; i < steps.length; i++) {
+      const { before, field, styled } = steps[i]!;
+      out.fragment(before);
+      if (styled) this.styledField(struct, field);
+      else struct.writeField(field, this);
+    }
+    out.fragment(end);
+  }
+
+  private styledField(struct: Struct, field: number): void {
+    this.value(struct.schema.fields[field]!.schema, readField(struct, field));
+  }
+
+  private plan(struct: Struct): Plan {
+    const { numericDecimals, replaceNullWithDefault } = this.style;
+    const steps: Step[] = [];
+    const end = this.render((out) => {
+      out.text('{');
+      struct.schema.fields.forEach(({ name, schema }, field) => {
+        if (field > 0) out.text(',');
+        this.string(name);
+        out.text(':');
+        if (struct.fixedFields?.[field]) return this.styledField(struct, field);
+        const styled =
+          (numericDecimals && schema.name === DECIMAL_NAME) ||
+          (replaceNullWithDefault && schema.default !== undefined);
+        steps.push({ before: new Fragment(out.copy()), field, styled });
+        out.clear();
+      });
+      out.text('}');
+    });
+    const plan = { steps, end: new Fragment(end) };
+    this.plans.set(struct.fixedFields ?? struct.schema, plan);
+    return plan;
+  }
+}

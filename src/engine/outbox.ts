@@ -1,0 +1,87 @@
+import { ByteWriter } from '../bytes/byte-writer.js';
+import type { Checkpoint } from '../state/store.js';
+import type { Message } from './message.js';
+
+/** What a message costs beside its bytes, so that a flood of tiny ones is bounded too. */
+const MESSAGE_OVERHEAD = 128;
+
+/** The messages that gather while the previous ones are on their way. */
+export class Wave {
+  readonly arena: ByteWriter;
+  messages: Message[] = [];
+  /** Where to carry on once this wave and all before it are delivered. */
+  checkpoint: Checkpoint | undefined;
+
+  constructor(private readonly capacity: number) {
+    this.arena = new ByteWriter(capacity);
+  }
+
+  get isFull(): boolean {
+    return this.arena.length + this.messages.length * MESSAGE_OVERHEAD >= this.capacity;
+  }
+
+  get isEmpty(): boolean {
+    return this.messages.length === 0 && this.checkpoint === undefined;
+  }
+
+  clear(): void {
+    this.arena.clear();
+    this.messages = [];
+    this.checkpoint = undefined;
+  }
+}
+
+export interface OutboxHandlers {
+  deliver(messages: readonly Message[]): Promise<void>;
+  /** Everything before this checkpoint is confirmed. */
+  onDelivered(checkpoint: Checkpoint): void;
+  onFailure(error: unknown): void;
+}
+
+/**
+ * Two waves that take turns: one fills while the other is delivered. An idle sink gets a record at
+ * once and a busy one gets large batches, with no timer. As one wave is confirmed whole before the
+ * next leaves, a checkpoint can never pass an unconfirmed record.
+ */
+export class Outbox {
+  filling: Wave;
+  private spare: Wave;
+  private sending: Promise<void> | undefined;
+
+  constructor(
+    capacity: number,
+    private readonly handlers: OutboxHandlers,
+  ) {
+    this.filling = new Wave(Math.ceil(capacity / 2));
+    this.spare = new Wave(Math.ceil(capacity / 2));
+  }
+
+  /** Sends what has gathered, now or as soon as the sink is free. */
+  dispatch(): void {
+    if (this.sending || this.filling.isEmpty) return;
+    const wave = this.filling;
+    this.filling = this.spare;
+    this.spare = wave;
+    // After a failure `sending` stays, rejected: nothing more is sent, and each wait throws.
+    this.sending = this.handlers.deliver(wave.messages).then(() => this.finish(wave));
+    this.sending.catch((error: unknown) => this.handlers.onFailure(error));
+  }
+
+  async waitForRoom(): Promise<void> {
+    this.dispatch();
+    while (this.filling.isFull) await this.sending;
+  }
+
+  /** Resolves when everything so far is confirmed. */
+  async drain(): Promise<void> {
+    this.dispatch();
+    while (this.sending) await this.sending;
+  }
+
+  private finish(wave: Wave): void {
+    if (wave.checkpoint) this.handlers.onDelivered(wave.checkpoint);
+    wave.clear();
+    this.sending = undefined;
+    this.dispatch();
+  }
+}
