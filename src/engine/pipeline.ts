@@ -91,7 +91,7 @@ export class Pipeline {
     for (let next = 0; (next = this.encodeRun(records, next)) < records.length; next++) {
       await this.encodeWithWaits(records[next]!);
     }
-    outbox.filling.checkpoint = checkpoint;
+    if (checkpoint) outbox.filling.checkpoint = checkpoint;
     outbox.dispatch();
     if (mustSave) {
       await outbox.drain();

@@ -4,7 +4,8 @@ import type { Checkpoint } from '../state/store.js';
 /** A bounded run of records, possibly none, and where to carry on once they are delivered. */
 export interface SourceBatch {
   readonly records: readonly ChangeRecord[];
-  readonly checkpoint: Checkpoint;
+  /** Absent if there is no place to resume from after these records. */
+  readonly checkpoint?: Checkpoint;
   /** The checkpoint must be durable before any later record is sent. */
   readonly mustSave?: true;
 }

@@ -18,14 +18,13 @@ const scratch = new ByteWriter();
 const decodeUtf8: Decode = (buffer, start, end, writer) => writer.utf8(buffer, start, end);
 
 function decoderOf({ charset = 'utf8mb4' }: ColumnDefinition): Decode {
-  // Only the labels of an ENUM or SET can be both binary and text.
-  return charset === 'binary' ? decodeUtf8 : textDecoder(charset);
+  return textDecoder(charset);
 }
 
 function textDefault({ charset }: ColumnDefinition, declared: ColumnDefault): string | undefined {
   const bytes = bytesDefault(declared);
   const isRaw = declared.kind === 'hex' || declared.kind === 'bits';
-  return bytes && isRaw && charset !== 'binary' ? decodeText(charset!, bytes) : bytes?.toString();
+  return bytes && isRaw ? decodeText(charset!, bytes) : bytes?.toString();
 }
 
 export function textCodec(column: ColumnDefinition): ColumnCodec {

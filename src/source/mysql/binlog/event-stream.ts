@@ -1,0 +1,151 @@
+import { FatalError } from '../../../errors.js';
+import type { BinlogLocation } from '../position.js';
+import type { Connector } from '../server/connector.js';
+import { ConnectionLost, driverError, isServerError, PositionGone } from '../server/errors.js';
+import { WrongServer } from '../server/errors.js';
+import { socketOf } from '../server/mysql2-internals.js';
+import { PacketQueue } from '../server/packet-queue.js';
+import { unpackTransaction } from './compression.js';
+import { EventParser } from './event-parser.js';
+import { damaged, EventType, type BinlogEvent } from './event.js';
+import { startDump, type Dump, type DumpRequest } from './zongji-internals.js';
+import { prepareZstd } from './zstd.js';
+
+const HEARTBEATS_PER_SILENCE = 3;
+const FIRST_OFFSET = 4;
+const LARGEST_REQUEST_OFFSET = 2 ** 32 - 1;
+
+let zstdIsReady = false;
+
+export interface EventStreamOptions {
+  readonly from: DumpRequest['from'];
+  /** Follows the binlog as it grows, as a replica. Otherwise it reads only what is there. */
+  readonly follow: boolean;
+  /** Multiplies the time that the server gets to find the first event. */
+  readonly patience?: number;
+}
+
+/** The events of one replication connection, with compressed transactions unpacked. */
+export class EventStream {
+  private readonly parser = new EventParser();
+  private readonly packets: PacketQueue;
+  private readonly dump: Dump;
+  private packed: { readonly at: BinlogLocation; readonly events: Iterator<BinlogEvent, undefined> } | undefined;
+  /** An offset too large to ask for: the file is read from its start, and dropped up to here. */
+  private skipTo: BinlogLocation | undefined;
+  private readonly onAbort = (): void => this.close();
+
+  constructor(
+    private readonly connector: Connector,
+    { from, follow, patience = 1 }: EventStreamOptions,
+  ) {
+    const { serverId, silenceMs } = connector.options;
+    if ('offset' in from && from.offset > LARGEST_REQUEST_OFFSET) this.skipTo = from;
+    const heartbeatNanos = Math.floor(silenceMs / HEARTBEATS_PER_SILENCE) * 1e6;
+    const socket = () => socketOf(this.dump.connection);
+    this.packets = new PacketQueue(socket, silenceMs, silenceMs * 2 * patience);
+    const request: DumpRequest = {
+      serverId: follow ? serverId : 0,
+      from: this.skipTo ? { file: this.skipTo.file, offset: FIRST_OFFSET } : from,
+      setUp:
+        `SET @master_heartbeat_period = ${heartbeatNanos}, @source_heartbeat_period = ${heartbeatNanos}, ` +
+        `net_write_timeout = ${connector.writeTimeoutSeconds}`,
+    };
+    this.dump = startDump(connector.driverOptions, request, {
+      onPacket: (buffer, start, end) => this.packets.push(buffer, start, end),
+      onEnd: (error) =>
+        this.packets.end(error ? this.explain(error) : new ConnectionLost('the server ended the stream')),
+    });
+    if (connector.signal.aborted) this.close();
+    else connector.signal.addEventListener('abort', this.onAbort);
+  }
+
+  get fileCreated(): number | undefined {
+    return this.parser.fileCreated;
+  }
+
+  /** Undefined if it is time to `wait`. */
+  next(): BinlogEvent | undefined {
+    for (;;) {
+      if (this.packed) {
+        if (!zstdIsReady) return undefined;
+        const inner = this.nextPacked(this.packed);
+        if (inner) return inner;
+      }
+      const packet = this.packets.next();
+      if (!packet) return undefined;
+      const event = this.parser.parse(packet);
+      if (!event || (this.skipTo && this.isSkipped(event, this.skipTo))) continue;
+      if (event.type !== EventType.transactionPayload) return event;
+      this.packed = { at: event, events: unpackTransaction(event) };
+    }
+  }
+
+  /** Resolves when there may be more. A stream has no end that we want, so any end throws. */
+  async wait(): Promise<void> {
+    if (!this.packed) {
+      await this.packets.wait();
+    } else if (!zstdIsReady) {
+      await prepareZstd();
+      zstdIsReady = true;
+    }
+  }
+
+  /** The server has found its place, so from now on silence means a lost connection. */
+  expectTraffic(): void {
+    this.packets.expectTraffic();
+  }
+
+  /** Ends a `wait` early. */
+  wake(): void {
+    this.packets.wake();
+  }
+
+  close(): void {
+    this.connector.signal.removeEventListener('abort', this.onAbort);
+    this.packets.end(new ConnectionLost('the connection was closed'));
+    this.packed?.events.return?.();
+    this.dump.close();
+  }
+
+  private nextPacked({ at, events }: NonNullable<EventStream['packed']>): BinlogEvent | undefined {
+    try {
+      const { value } = events.next();
+      if (!value) this.packed = undefined;
+      return value;
+    } catch (error) {
+      throw damaged(at, error);
+    }
+  }
+
+  private isSkipped(event: BinlogEvent, target: BinlogLocation): boolean {
+    if (event.file === target.file && event.offset < target.offset) return true;
+    this.skipTo = undefined;
+    return false;
+  }
+
+  private explain(cause: unknown): Error {
+    const error = driverError(cause);
+    if (!isServerError(error, 1236, 4052)) return error;
+    const { reason } = error;
+    const { address, options } = this.connector;
+    if (/same server_uuid|same server_id/.test(reason)) {
+      return new FatalError(
+        `Another reader has connected to ${address} with our server id, ${options.serverId}.`,
+        'Give each replica and each pipeline a debezium.source.database.server.id of its own.',
+      );
+    }
+    if (/purged|not find first log|not find GTID state|too old/i.test(reason)) {
+      return new PositionGone(`the server says "${reason}"`);
+    }
+    if (/more GTIDs than|not in the master's binlog|> file size|impossible position/.test(reason)) {
+      return new WrongServer(
+        `${address} lacks transactions that have been delivered: ${reason}`,
+        'Connect to a server that has them, or remove the saved state to take a new snapshot.',
+      );
+    }
+    // A send that failed, or a server that is shutting down.
+    if (/flush_net|my_net_write|net_flush|Unknown error/i.test(reason)) return new ConnectionLost(reason);
+    return error;
+  }
+}

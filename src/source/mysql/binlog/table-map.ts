@@ -1,0 +1,75 @@
+import type { TableName } from '../schema/definitions.js';
+import { bitAt, bitmapSize, ByteReader, sameBytes } from './byte-reader.js';
+import type { BinlogEvent } from './event.js';
+import { readWireColumn, type WireColumn } from './wire-types.js';
+
+const ID_SIZE = 6;
+const FLAGS_SIZE = 2;
+/** Ids are never reused while a server runs, so the old ones must be dropped at some point. */
+const MOST_CACHED_MAPS = 20_000;
+
+/** The event that says which table the rows after it belong to, and how their cells are laid out. */
+export interface TableMap extends TableName {
+  readonly isCaptured: boolean;
+  /** A copy of the event's body. */
+  readonly body: Buffer;
+  readonly columnsStart: number;
+}
+
+export interface MappedColumn extends WireColumn {
+  readonly nullable: boolean;
+}
+
+export interface MappedColumns {
+  readonly columns: readonly MappedColumn[];
+  /** What `binlog_row_metadata` adds. */
+  readonly optionalMetadata: ByteReader;
+}
+
+/** The latest map of each table id. A repeated map keeps its identity, so work on it can be cached. */
+export class TableMaps {
+  private readonly byId = new Map<number, TableMap>();
+
+  constructor(private readonly isCaptured: (table: TableName) => boolean) {}
+
+  update({ buffer, start, end }: BinlogEvent): void {
+    const id = new ByteReader(buffer, start, end).uint(ID_SIZE);
+    const known = this.byId.get(id)?.body;
+    if (known?.length === end - start && sameBytes(known, 0, buffer, start, known.length)) return;
+
+    const body = Buffer.from(buffer.subarray(start, end));
+    const reader = new ByteReader(body, 0, body.length);
+    reader.skip(ID_SIZE + FLAGS_SIZE);
+    const table = { database: readName(reader), name: readName(reader) };
+    const isCaptured = this.isCaptured(table);
+    this.byId.set(id, { ...table, isCaptured, body, columnsStart: reader.at });
+  }
+
+  /** The map for a rows event. */
+  of({ buffer, start, end }: BinlogEvent): TableMap | undefined {
+    return this.byId.get(new ByteReader(buffer, start, end).uint(ID_SIZE));
+  }
+
+  /** Safe only between transactions. */
+  prune(): void {
+    if (this.byId.size > MOST_CACHED_MAPS) this.byId.clear();
+  }
+}
+
+function readName(reader: ByteReader): string {
+  const name = reader.text(reader.packedInt());
+  reader.skip(1);
+  return name;
+}
+
+export function readColumns({ body, columnsStart }: TableMap): MappedColumns {
+  const reader = new ByteReader(body, columnsStart, body.length);
+  const types = reader.bytes(reader.packedInt());
+  const metadata = reader.section(reader.packedInt());
+  const nullables = reader.skip(bitmapSize(types.length));
+  const columns = [...types].map((type, index) => ({
+    ...readWireColumn(type, metadata),
+    nullable: bitAt(body, nullables, index),
+  }));
+  return { columns, optionalMetadata: reader };
+}

@@ -1,0 +1,137 @@
+import type { ConnectionOptions as DriverOptions, SslOptions } from 'mysql2';
+import { FatalError } from '../../../errors.js';
+import { readKeyStore, readTrustStore } from '../../../tls/stores.js';
+import { ConnectionLost, isServerError } from './errors.js';
+import type { Address, ConnectionOptions } from './options.js';
+import { Session } from './session.js';
+
+const DAY_SECONDS = 86_400;
+const ACCESS_DENIED = [1045, 1130, 1698];
+
+/** Opens connections to one server. The signal closes all of them. */
+export class Connector {
+  /** For messages. */
+  readonly address: string;
+  /** A server that waits for a reader gives up after this, so it must outlast a sink's outage. */
+  readonly writeTimeoutSeconds: number;
+  private readonly host: string;
+  private readonly port: number;
+  private tls: SslOptions | undefined;
+
+  private constructor(
+    { host, port }: Address,
+    readonly options: ConnectionOptions,
+    readonly signal: AbortSignal,
+  ) {
+    this.host = host;
+    this.port = port ?? options.port;
+    this.address = `${host.includes(':') ? `[${host}]` : host}:${this.port}`;
+    this.writeTimeoutSeconds = options.writeTimeoutSeconds || DAY_SECONDS;
+  }
+
+  /** Logs in once, which settles whether TLS is used. */
+  static async reach(
+    address: Address,
+    options: ConnectionOptions,
+    signal: AbortSignal,
+  ): Promise<{ connector: Connector; session: Session }> {
+    const connector = new Connector(address, options, signal);
+    connector.tls = await tlsOptions(options);
+    try {
+      return { connector, session: await connector.openSession() };
+    } catch (error) {
+      if (driverCode(error) !== 'HANDSHAKE_NO_SSL_SUPPORT' || options.tlsMode !== 'preferred') {
+        throw connector.explain(error);
+      }
+    }
+    connector.tls = undefined;
+    const session = await connector.openSession().catch((error: unknown) => {
+      throw connector.explain(error);
+    });
+    return { connector, session };
+  }
+
+  get usesTls(): boolean {
+    return this.tls !== undefined;
+  }
+
+  get driverOptions(): DriverOptions {
+    const { user, password, connectTimeoutMs } = this.options;
+    return {
+      host: this.host,
+      port: this.port,
+      user,
+      password,
+      ssl: this.tls,
+      charset: 'utf8mb4',
+      connectTimeout: connectTimeoutMs,
+      keepAliveInitialDelay: 10_000,
+      // A server could otherwise ask for any of our files.
+      flags: ['-LOCAL_FILES'],
+      maxPreparedStatements: 2,
+      disableEval: true,
+      connectAttributes: { program_name: 'tailrace' },
+    };
+  }
+
+  async openSession(): Promise<Session> {
+    const { initialStatements = [], queryTimeoutMs, connectTimeoutMs } = this.options;
+    const asText: DriverOptions = { rowsAsArray: true, typeCast: (field) => field.string('utf8') };
+    const session = new Session({ ...this.driverOptions, ...asText }, queryTimeoutMs, this.signal);
+    try {
+      for (const statement of initialStatements) await session.query(statement);
+      // Results come in each column's own character set, as they do in the binlog.
+      await session.query(
+        "SET NAMES utf8mb4, character_set_results = NULL, sql_mode = '', time_zone = '+00:00', " +
+          'autocommit = 1, sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, ' +
+          `sql_big_selects = 1, wait_timeout = ${DAY_SECONDS}, ` +
+          `net_write_timeout = ${this.writeTimeoutSeconds}`,
+        connectTimeoutMs,
+      );
+      return session;
+    } catch (error) {
+      session.close();
+      throw error;
+    }
+  }
+
+  private explain(error: unknown): unknown {
+    const { user, tlsMode } = this.options;
+    if (isServerError(error, ...ACCESS_DENIED)) {
+      return new FatalError(
+        `${this.address} does not let ${user} in: ${error.reason}.`,
+        'Check debezium.source.database.user and .password, and the hosts that the account allows.',
+      );
+    }
+    if (!(error instanceof ConnectionLost)) return error;
+    if (driverCode(error) === 'HANDSHAKE_NO_SSL_SUPPORT') {
+      return new FatalError(
+        `${this.address} does not offer TLS, which debezium.source.database.ssl.mode demands.`,
+        'Give the server a certificate (ssl_cert and ssl_key in my.cnf), or use the mode preferred.',
+      );
+    }
+    const isUntrusted = tlsMode.startsWith('verify') && /certificate|altnames/i.test(error.message);
+    if (isUntrusted) {
+      return new FatalError(
+        `The certificate of ${this.address} is not trusted: ${error.message}.`,
+        "Name its authority in debezium.source.database.ssl.truststore, and use the certificate's host name.",
+      );
+    }
+    return new ConnectionLost(`${this.address}: ${error.message}`, { cause: error.cause });
+  }
+}
+
+function driverCode(error: unknown): string | undefined {
+  return ((error as Error).cause as { code?: string } | undefined)?.code;
+}
+
+async function tlsOptions(options: ConnectionOptions): Promise<SslOptions | undefined> {
+  const { tlsMode, trustStore, trustStorePassword, keyStore, keyStorePassword } = options;
+  if (tlsMode === 'disabled') return undefined;
+  return {
+    rejectUnauthorized: tlsMode.startsWith('verify'),
+    verifyIdentity: tlsMode === 'verify-identity',
+    ...(trustStore && (await readTrustStore(trustStore, trustStorePassword))),
+    ...(keyStore && (await readKeyStore(keyStore, keyStorePassword))),
+  };
+}

@@ -1,0 +1,84 @@
+import mysql, { type Connection, type ConnectionOptions as DriverOptions } from 'mysql2';
+import { ConnectionLost, driverError } from './errors.js';
+import { selectRawRows, sever, socketOf } from './mysql2-internals.js';
+import { PacketQueue } from './packet-queue.js';
+
+export interface RawRows {
+  readonly packets: PacketQueue;
+  /** The protocol's type of each column. Filled before the first packet is queued. */
+  readonly columnTypes: readonly number[];
+}
+
+/** One connection for queries. It throws only ConnectionLost and ServerError. */
+export class Session {
+  private readonly connection: Connection;
+  private readonly failPending = new Set<(error: Error) => void>();
+  private failure: Error | undefined;
+  private readonly onAbort = (): void => this.close();
+
+  /** The signal closes it. */
+  constructor(
+    options: DriverOptions,
+    private readonly timeoutMs: number,
+    private readonly signal: AbortSignal,
+  ) {
+    this.connection = mysql.createConnection(options);
+    this.connection.on('error', (error) => this.fail(driverError(error)));
+    if (signal.aborted) this.close();
+    else signal.addEventListener('abort', this.onAbort);
+  }
+
+  /** Every value as text. */
+  query(sql: string, timeoutMs = this.timeoutMs): Promise<(string | null)[][]> {
+    return new Promise((resolve, reject) => {
+      if (this.failure) throw this.failure;
+      const expire = (): void => this.fail(new ConnectionLost(`no answer in ${timeoutMs} ms`));
+      const timer = timeoutMs > 0 ? setTimeout(expire, timeoutMs).unref() : undefined;
+      this.failPending.add(reject);
+      this.connection.query(sql, (error, rows) => {
+        clearTimeout(timer);
+        this.failPending.delete(reject);
+        if (error) reject(driverError(error));
+        else resolve(Array.isArray(rows) ? (rows as unknown as (string | null)[][]) : []);
+      });
+    });
+  }
+
+  /** The first column of the first row. */
+  async value(sql: string): Promise<string | undefined> {
+    return (await this.query(sql))[0]?.[0] ?? undefined;
+  }
+
+  /** For results of any size. Read them to the end, or close the session. */
+  rawRows(sql: string): RawRows {
+    if (this.failure) throw this.failure;
+    const packets = new PacketQueue(() => socketOf(this.connection), this.timeoutMs);
+    const columnTypes: number[] = [];
+    const end = (error?: Error): void => {
+      this.failPending.delete(end);
+      packets.end(error);
+    };
+    this.failPending.add(end);
+    selectRawRows(this.connection, sql, {
+      onColumns: (types) => columnTypes.push(...types),
+      onRow: (buffer, start, stop) => packets.push(buffer, start, stop),
+      onEnd: (error) => end(error === undefined ? undefined : driverError(error)),
+    });
+    return { packets, columnTypes };
+  }
+
+  close(): void {
+    // Saying goodbye keeps the server from logging an aborted connection.
+    if (!this.failure && this.failPending.size === 0) this.connection.end(() => {});
+    this.fail(new ConnectionLost('the connection was closed'));
+  }
+
+  private fail(error: Error): void {
+    if (this.failure) return;
+    this.failure = error;
+    this.signal.removeEventListener('abort', this.onAbort);
+    sever(this.connection);
+    for (const failOne of this.failPending) failOne(error);
+    this.failPending.clear();
+  }
+}
