@@ -1,5 +1,5 @@
 import { decodeText } from '../charsets/index.js';
-import type { Statement } from '../schema/statement.js';
+import type { ServerTraits, Statement } from '../schema/statement.js';
 import { ByteReader, sameBytes } from './byte-reader.js';
 import { inflateRest } from './compression.js';
 import { EventType, type BinlogEvent } from './event.js';
@@ -48,7 +48,7 @@ export function isBegin({ type, buffer, start, end }: BinlogEvent): boolean {
 export function parseQuery(
   event: BinlogEvent,
   charsets: ReadonlyMap<number, string>,
-  flagsHoldExplicitDefaults: boolean,
+  { flavour, version }: ServerTraits,
 ): Query {
   let reader = new ByteReader(event.buffer, event.start, event.end);
   reader.skip(8);
@@ -60,7 +60,7 @@ export function parseQuery(
   const database = reader.text(databaseSize);
   reader.skip(1);
   if (event.type === EventType.mariaDbCompressedQuery) reader = inflateRest(reader);
-  if (flagsHoldExplicitDefaults) {
+  if (flavour === 'mariadb' && version >= 101_000) {
     session.explicitDefaultsForTimestamp = (flags & MARIADB_EXPLICIT_DEFAULTS) !== 0;
   }
   const sql = decodeText(charsets.get(client) ?? 'utf8mb4', reader.bytes(reader.remaining));

@@ -15,7 +15,7 @@ export type ReadUnrepresentable = (buffer: Buffer, start: number, end: number) =
 export interface ColumnCodec {
   readonly schema: Schema;
   decoder(wire: Wire): Decode;
-  unrepresentable?(wire: Wire): ReadUnrepresentable;
+  readonly unrepresentable?: (wire: Wire) => ReadUnrepresentable;
   /** The schema's default. Undefined or null for none. */
   defaultValue?(declared: ColumnDefault): Value | undefined;
 }

@@ -1,0 +1,74 @@
+import type { BinlogLocation } from '../position.js';
+import { Catalog, type SchemaChange } from '../schema/catalog.js';
+import type { TableName } from '../schema/definitions.js';
+import type { Server } from '../server/server.js';
+import { tableKey } from '../server/sql.js';
+import { transactionsBetween } from './rereading.js';
+import type { GroupingRules } from './transactions.js';
+
+/**
+ * Which tables the DDL after some point touches. The server can only describe a table as it is
+ * today, and that is also how it was at that point only if no such DDL has come since.
+ */
+export class DdlHistory {
+  /** The last change of each table, and of each dropped database. */
+  private readonly lastChange = new Map<string, BinlogLocation>();
+  private readonly scratch: Catalog;
+  private readonly rules: GroupingRules;
+  private files: readonly string[] = [];
+
+  constructor(
+    private readonly server: Server,
+    { traits, charsets }: Omit<GroupingRules, 'captures'>,
+    private readUpTo: BinlogLocation,
+  ) {
+    this.scratch = new Catalog(traits);
+    this.rules = { traits, charsets, captures: () => false };
+  }
+
+  /** Call it after reading a definition from the server, so that it covers that moment. */
+  async catchUp(): Promise<void> {
+    const { server } = this;
+    const files = await server.withSession((session) => server.binlogFiles(session));
+    const { file, size } = files.at(-1)!;
+    const end = { file, offset: size };
+    this.files = files.map((each) => each.file);
+    for await (const transaction of transactionsBetween(server.connector, this.rules, this.readUpTo, end)) {
+      const at = { file: transaction.file, offset: transaction.offset };
+      for (const change of transaction.changes ?? []) {
+        if (change.map || change.meaning.kind !== 'ddl') continue;
+        for (const effect of this.scratch.apply(change.query)) this.note(effect, at);
+      }
+    }
+    this.readUpTo = end;
+  }
+
+  /** Where DDL last touched the table, if that was at or after `since`. */
+  changeSince(since: BinlogLocation, table: TableName): BinlogLocation | undefined {
+    return [table, { database: table.database, name: '' }]
+      .map((name) => this.lastChange.get(this.keyOf(name)))
+      .find((at) => at && (at.file === since.file ? at.offset >= since.offset : this.isLater(at, since)));
+  }
+
+  /** Every table that DDL has touched; a dropped database is a table with an empty name. */
+  get changedTables(): TableName[] {
+    return [...this.lastChange.keys()].map((key) => {
+      const [database = '', name = ''] = key.split('\0');
+      return { database, name };
+    });
+  }
+
+  private note({ type, database, table, previous, ddl }: SchemaChange, at: BinlogLocation): void {
+    const dropped = type === 'DATABASE' && /\b(?:DROP|REPLACE)\b/i.test(ddl) ? { database, name: '' } : undefined;
+    for (const name of [table, previous, dropped]) if (name) this.lastChange.set(this.keyOf(name), at);
+  }
+
+  private keyOf(table: TableName): string {
+    return this.rules.traits.lowerCaseTableNames === 0 ? tableKey(table) : tableKey(table).toLowerCase();
+  }
+
+  /** By the server's own list: names do not sort once their numbers grow or their base changes. */
+  private isLater(a: BinlogLocation, b: BinlogLocation): boolean {
+    return this.files.indexOf(a.file) > this.files.indexOf(b.file);
+  }
+}

@@ -1,0 +1,59 @@
+import type { Header } from '../../../record/change-record.js';
+import type { StructSchema } from '../../../record/schema.js';
+import type { TableDefinition } from '../schema/definitions.js';
+import { tableId } from '../server/sql.js';
+import type { MappedField, MappedFields } from './column-mapper.js';
+import { envelopeSchema, envelopeShape, type EnvelopeShape, type Operation } from './envelope.js';
+import type { Naming } from './naming.js';
+import type { RecordOptions } from './options.js';
+import { SourceScope, type Provenance, type SourceIdentity } from './source-info.js';
+
+export interface TableContext {
+  readonly options: RecordOptions;
+  readonly naming: Naming;
+  readonly identity: SourceIdentity;
+  readonly headers: readonly Header[];
+}
+
+/** One version of a table, with the topic and schemas of its records. */
+export class CapturedTable {
+  readonly id: string;
+  readonly topic: string;
+  readonly keySchema: StructSchema | null;
+  readonly rowSchema: StructSchema;
+  readonly envelopes: Readonly<Record<Operation, EnvelopeShape>>;
+  private streamScope: SourceScope | undefined;
+
+  constructor(
+    readonly definition: TableDefinition,
+    readonly fields: MappedFields,
+    readonly context: TableContext,
+  ) {
+    const { naming, identity, options } = context;
+    const struct = (part: 'Key' | 'Value', members: readonly MappedField[]): StructSchema => ({
+      type: 'struct',
+      name: naming.schemaName(definition, part),
+      optional: part === 'Value',
+      fields: members.map(({ name, schema }) => ({ name, schema })),
+    });
+    this.id = tableId(definition);
+    this.topic = naming.topicOf(definition);
+    this.keySchema = fields.key.length > 0 ? struct('Key', fields.key) : null;
+    this.rowSchema = struct('Value', fields.row);
+    const envelopeName = naming.schemaName(definition, 'Envelope');
+    const schema = envelopeSchema(envelopeName, this.rowSchema, identity.schema);
+    const shape = (op: Operation) => envelopeShape(schema, op, options.transactionMetadata);
+    this.envelopes = { r: shape('r'), c: shape('c'), u: shape('u'), d: shape('d'), t: shape('t') };
+  }
+
+  scopeIn(file: string): SourceScope {
+    if (this.streamScope?.file !== file) this.streamScope = this.newScope(file);
+    return this.streamScope;
+  }
+
+  newScope(file: string, snapshot?: Provenance): SourceScope {
+    const { database, name } = this.definition;
+    const subject = { database, table: name, hasSecretKey: this.fields.hasSecretKey };
+    return new SourceScope(this.context.identity, subject, file, snapshot);
+  }
+}

@@ -1,0 +1,158 @@
+import type { ChangeRecord, Header, RecordKind } from '../../../record/change-record.js';
+import { required, type Struct, type StructSchema } from '../../../record/schema.js';
+import { sameBytes } from '../binlog/byte-reader.js';
+import type { ReadUnrepresentable, Wire } from '../columns/codec.js';
+import type { CapturedTable } from './captured-table.js';
+import type { MappedField } from './column-mapper.js';
+import { Envelope, type Clock, type Operation } from './envelope.js';
+import { ABSENT_CELL, Row, type Cells, type RowLayout } from './row.js';
+import type { SourceInfo } from './source-info.js';
+
+/** Where records go, and what they share. */
+export interface RecordOutput {
+  readonly records: ChangeRecord[];
+  readonly clock: Clock;
+  /** Numbers the changes of a transaction, if that is asked for. */
+  readonly numbering: { next(table: string): Struct } | undefined;
+}
+
+/** Where a column's cell is in a row, and in which form. */
+export type Placement = (column: number) => { readonly cell: number; readonly wire: Wire };
+
+interface StoredTextCheck {
+  readonly name: string;
+  readonly slot: number;
+  readonly read: ReadUnrepresentable;
+}
+
+const KINDS: Record<Operation, RecordKind> = { r: 'read', c: 'create', u: 'update', d: 'delete', t: 'truncate' };
+const STORED_TEXT = required('string');
+
+/** Makes the records for the rows of one table, as one wire lays them out. */
+export class RowEmitter {
+  private readonly rowLayout: RowLayout;
+  private readonly keyLayout: RowLayout | undefined;
+  private readonly storedTextChecks: readonly StoredTextCheck[];
+
+  constructor(
+    readonly table: CapturedTable,
+    place: Placement,
+  ) {
+    const { fields, keySchema, rowSchema } = table;
+    const layout = (schema: StructSchema, members: readonly MappedField[]): RowLayout => ({
+      schema,
+      fields: members.map((field) => {
+        const { cell, wire } = place(field.column);
+        return { field, slot: cell * 2, decode: field.decoder(wire) };
+      }),
+    });
+    this.rowLayout = layout(rowSchema, fields.row);
+    this.keyLayout = keySchema ? layout(keySchema, fields.key) : undefined;
+    this.storedTextChecks = fields.row.flatMap(({ name, column, unrepresentable }) => {
+      const { cell, wire } = place(column);
+      return unrepresentable ? [{ name, slot: cell * 2, read: unrepresentable(wire) }] : [];
+    });
+  }
+
+  read(row: Cells, source: SourceInfo, out: RecordOutput): void {
+    this.emit('r', null, row, source, out);
+  }
+
+  create(row: Cells, source: SourceInfo, out: RecordOutput): void {
+    this.emit('c', null, row, source, out);
+  }
+
+  update(before: Cells, after: Cells, source: SourceInfo, out: RecordOutput): void {
+    const { keyLayout } = this;
+    if (keyLayout && differ(keyLayout, before, after)) {
+      const { schema } = keyLayout;
+      const newKey = { name: '__debezium.newkey', schema, value: new Row(keyLayout, after) };
+      const oldKey = { name: '__debezium.oldkey', schema, value: new Row(keyLayout, before) };
+      this.delete(before, source, out, newKey);
+      this.emit('c', null, after, source, out, oldKey);
+    } else if (!this.table.context.options.skipUnchanged || differ(this.rowLayout, before, after)) {
+      this.emit('u', before, after, source, out);
+    }
+  }
+
+  delete(row: Cells, source: SourceInfo, out: RecordOutput, keyHeader?: Header): void {
+    const { origin, topic, keySchema, key, headers } = this.emit('d', row, null, source, out, keyHeader);
+    if (!this.table.context.options.tombstones) return;
+    out.records.push({ kind: 'tombstone', origin, topic, partition: null, keySchema, key, valueSchema: null, value: null, headers });
+  }
+
+  private emit(
+    op: Operation,
+    before: Cells | null,
+    after: Cells | null,
+    source: SourceInfo,
+    out: RecordOutput,
+    keyHeader?: Header,
+  ): ChangeRecord {
+    const { table, keyLayout, rowLayout } = this;
+    let { headers } = table.context;
+    if (keyHeader) headers = [keyHeader, ...headers];
+    if (before) headers = this.withStoredText(headers, 'before', before);
+    if (after) headers = this.withStoredText(headers, 'after', after);
+    const key = keyLayout ? new Row(keyLayout, (after ?? before)!) : null;
+    const rows = [before && new Row(rowLayout, before), after && new Row(rowLayout, after)] as const;
+    return emitEnvelope(table, op, key, rows[0], rows[1], source, headers, out);
+  }
+
+  /** A zero date, say, is sent as null; a header then has what the server really holds. */
+  private withStoredText(headers: readonly Header[], image: string, { buffer, bounds }: Cells): readonly Header[] {
+    for (const { name, slot, read } of this.storedTextChecks) {
+      const value = bounds[slot]! < 0 ? undefined : read(buffer, bounds[slot]!, bounds[slot + 1]!);
+      if (value === undefined) continue;
+      headers = [...headers, { name: `__tailrace.stored.${image}.${name}`, schema: STORED_TEXT, value }];
+    }
+    return headers;
+  }
+}
+
+export function emitTruncate(table: CapturedTable, source: SourceInfo, out: RecordOutput): void {
+  emitEnvelope(table, 't', null, null, null, source, table.context.headers, out);
+}
+
+function emitEnvelope(
+  table: CapturedTable,
+  op: Operation,
+  key: Struct | null,
+  before: Struct | null,
+  after: Struct | null,
+  source: SourceInfo,
+  headers: readonly Header[],
+  out: RecordOutput,
+): ChangeRecord {
+  const shape = table.envelopes[op];
+  const transaction = out.numbering?.next(table.id) ?? null;
+  const record: ChangeRecord = {
+    kind: KINDS[op],
+    origin: source,
+    topic: table.topic,
+    partition: null,
+    keySchema: key && key.schema,
+    key,
+    valueSchema: shape.schema,
+    value: new Envelope(shape, before, after, source, transaction, out.clock),
+    headers,
+  };
+  out.records.push(record);
+  return record;
+}
+
+/** By their bytes, so that keys which differ only in letter case do differ. */
+function differ({ fields }: RowLayout, before: Cells, after: Cells): boolean {
+  for (const { slot } of fields) {
+    const [was, is] = [before.bounds[slot]!, after.bounds[slot]!];
+    if (is === ABSENT_CELL) continue;
+    if (was < 0 || is < 0) {
+      if (was !== is) return true;
+      continue;
+    }
+    const size = before.bounds[slot + 1]! - was;
+    if (size !== after.bounds[slot + 1]! - is) return true;
+    if (!sameBytes(before.buffer, was, after.buffer, is, size)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,158 @@
+// The `source` block.
+import type { RecordOrigin } from '../../../record/change-record.js';
+import { optional, required, structSchema } from '../../../record/schema.js';
+import type { Struct, StructSchema, Value, ValueWriter } from '../../../record/schema.js';
+import { writeValue } from '../../../record/values.js';
+import { logical } from '../columns/codec.js';
+import { describeLocation, type BinlogLocation } from '../position.js';
+
+/** The release whose records ours equal. Consumers that look at it expect one of Debezium's. */
+const DEBEZIUM_VERSION = '3.6.1.Final';
+
+const MARKERS = ['true', 'first', 'first_in_data_collection', 'last_in_data_collection', 'last', 'false', 'incremental'] as const;
+
+export type SnapshotMarker = (typeof MARKERS)[number];
+
+export function sourceSchema(connector: string): StructSchema {
+  const marker = { ...logical('data.Enum'), parameters: { allowed: MARKERS.join() }, default: 'false' };
+  const fields = {
+    version: required('string'),
+    connector: required('string'),
+    name: required('string'),
+    ts_ms: required('int64'),
+    snapshot: optional('string', marker),
+    db: required('string'),
+    sequence: optional('string'),
+    ts_us: optional('int64'),
+    ts_ns: optional('int64'),
+    table: optional('string'),
+    server_id: required('int64'),
+    gtid: optional('string'),
+    file: required('string'),
+    pos: required('int64'),
+    row: required('int32'),
+    thread: optional('int64'),
+    query: optional('string'),
+  };
+  return structSchema(fields, logical(`connector.${connector}.Source`));
+}
+
+/** When and where the server logged an event, or a snapshot was read. */
+export interface Provenance extends BinlogLocation {
+  readonly micros: number;
+  readonly nanos: bigint;
+  readonly serverId: number;
+  readonly gtid: string | null;
+  readonly thread: number | null;
+  readonly query: string | null;
+}
+
+export function snapshotProvenance({ file, offset }: BinlogLocation, micros: number): Provenance {
+  const nanos = BigInt(micros) * 1000n;
+  return { file, offset, micros, nanos, serverId: 0, gtid: null, thread: null, query: null };
+}
+
+export interface SourceIdentity {
+  readonly schema: StructSchema;
+  readonly connector: string;
+  readonly prefix: string;
+  readonly includeQuery: boolean;
+}
+
+export interface Subject {
+  readonly database: string;
+  readonly table: string | null;
+  readonly hasSecretKey: boolean;
+}
+
+/** The part of the block that many records share, so that a writer can encode it once. */
+export class SourceScope {
+  readonly values: readonly (Value | undefined)[];
+  readonly fixedFields: readonly boolean[];
+  readonly tableId: string | null;
+
+  constructor(
+    readonly identity: SourceIdentity,
+    readonly subject: Subject,
+    readonly file: string,
+    /** Given if it is a snapshot's, whose rows all have the same. */
+    snapshot?: Provenance,
+  ) {
+    const fixed: Record<string, Value | undefined> = {
+      version: DEBEZIUM_VERSION,
+      connector: identity.connector,
+      name: identity.prefix,
+      db: subject.database,
+      sequence: null,
+      table: subject.table,
+      file,
+      query: identity.includeQuery ? undefined : null,
+      ...(snapshot ? snapshotValues(snapshot) : { snapshot: 'false' }),
+    };
+    this.values = identity.schema.fields.map(({ name }) => fixed[name]);
+    this.fixedFields = this.values.map((value) => value !== undefined);
+    this.tableId = subject.table === null ? null : `${subject.database}.${subject.table}`;
+  }
+}
+
+function snapshotValues({ micros, nanos, offset }: Provenance): Record<string, Value> {
+  const time = { ts_ms: Math.floor(micros / 1000), ts_us: micros, ts_ns: nanos };
+  return { ...time, server_id: 0, gtid: null, pos: offset, row: 0, thread: null };
+}
+
+export class SourceInfo implements Struct, RecordOrigin {
+  readonly schema: StructSchema;
+  readonly fixedFields: readonly boolean[];
+
+  constructor(
+    private readonly scope: SourceScope,
+    private readonly at: Provenance,
+    private readonly row: number,
+    readonly marker: SnapshotMarker = 'false',
+  ) {
+    this.schema = scope.identity.schema;
+    this.fixedFields = scope.fixedFields;
+  }
+
+  get table(): string | null {
+    return this.scope.tableId;
+  }
+
+  get hasSecretKey(): boolean {
+    return this.scope.subject.hasSecretKey;
+  }
+
+  describePosition(): string {
+    const location = describeLocation(this.at);
+    return this.marker === 'false' ? `${location} row ${this.row}` : `the snapshot of ${location}`;
+  }
+
+  writeField(index: number, writer: ValueWriter): void {
+    const { at } = this;
+    const { name, schema } = this.schema.fields[index]!;
+    switch (name) {
+      case 'ts_ms':
+        return writer.int(Math.floor(at.micros / 1000));
+      case 'ts_us':
+        return writer.int(at.micros);
+      case 'ts_ns':
+        return writer.bigint(at.nanos);
+      case 'server_id':
+        return writer.int(at.serverId);
+      case 'gtid':
+        return writeValue(schema, at.gtid, writer);
+      case 'pos':
+        return writer.int(at.offset);
+      case 'row':
+        return writer.int(this.row);
+      case 'thread':
+        return writeValue(schema, at.thread, writer);
+      case 'snapshot':
+        return writer.string(this.marker);
+      case 'query':
+        return writeValue(schema, at.query, writer);
+      default:
+        return writeValue(schema, this.scope.values[index]!, writer);
+    }
+  }
+}

@@ -1,0 +1,150 @@
+import { FatalError } from '../../../errors.js';
+import type { ChangeRecord } from '../../../record/change-record.js';
+import { damaged, EventType, secondsOf, serverIdOf, type BinlogEvent } from '../binlog/event.js';
+import type { Change, RowsChange, StatementChange, Transaction } from '../binlog/transactions.js';
+import type { CaptureContext } from '../context.js';
+import { describeLocation } from '../position.js';
+import { readClock, type Clock } from '../records/envelope.js';
+import { emitTruncate, type RecordOutput } from '../records/row-emitter.js';
+import { DdlRecords, TransactionNumbering } from '../records/side-records.js';
+import { SourceInfo, type Provenance } from '../records/source-info.js';
+import type { Catalog } from '../schema/catalog.js';
+import type { TableDefinition, TableName } from '../schema/definitions.js';
+import { tableId } from '../server/sql.js';
+import { TableResolver } from './table-resolver.js';
+
+const NON_TRANSACTIONAL_ENGINES = /^(?:myisam|mrg_myisam|aria|memory|csv|archive)$/;
+
+/** Turns the changes of committed transactions into records, and follows their DDL. */
+export class ChangeDecoder implements RecordOutput {
+  records: ChangeRecord[] = [];
+  clock: Clock = readClock();
+  numbering: TransactionNumbering | undefined;
+  private readonly tables: TableResolver;
+  private readonly ddlRecords: DdlRecords;
+  private readonly droppedEvents = new Map<string, number>();
+
+  constructor(
+    private readonly context: CaptureContext,
+    private readonly catalog: Catalog,
+  ) {
+    this.tables = new TableResolver(context, catalog);
+    this.ddlRecords = new DdlRecords(context.records);
+  }
+
+  begin(transaction: Transaction): void {
+    const { options, naming } = this.context.records;
+    if (!options.transactionMetadata || !transaction.hasBegun) return;
+    const { opening, first, file, offset } = transaction;
+    const id = opening?.gtid?.text ?? `file=${file},pos=${offset}`;
+    const millis = Math.floor(microsOf(transaction, first) / 1000);
+    this.numbering = new TransactionNumbering(naming.transactionTopic, id, transaction, millis);
+    this.records.push(this.numbering.record('BEGIN'));
+  }
+
+  end(): void {
+    if (this.numbering) this.records.push(this.numbering.record('END'));
+    this.numbering = undefined;
+  }
+
+  /** Returns false, having done nothing, if the change needs `relearnAndDecode`. */
+  decode(change: Change, transaction: Transaction): boolean {
+    try {
+      if (change.map) return this.decodeRows(change, transaction);
+      this.decodeStatement(change, transaction);
+      return true;
+    } catch (error) {
+      throw damaged(change.event, error);
+    }
+  }
+
+  async relearnAndDecode(change: Change, transaction: Transaction): Promise<void> {
+    const map = change.map!;
+    const failure = await this.tables.relearn(map, transaction);
+    if (!failure && this.decode(change, transaction)) return;
+    const { stream, log } = this.context;
+    if (stream.onUnknownTable === 'fail') {
+      throw failure ?? damaged(change.event, 'its table map contradicts itself');
+    }
+    const dropped = (this.droppedEvents.get(tableId(map)) ?? 0) + 1;
+    this.droppedEvents.set(tableId(map), dropped);
+    const level = stream.onUnknownTable === 'warn' || dropped === 1 ? 'warn' : 'debug';
+    log[level](`Dropping rows: ${failure?.problem}`, { droppedEvents: dropped });
+  }
+
+  private decodeRows({ map, event, ordinal, annotation }: RowsChange, transaction: Transaction): boolean {
+    const binding = this.tables.bind(map);
+    if (!binding) return false;
+    const { definition } = binding.table;
+    if (definition.sequence || (transaction.undone && isUndone(transaction, ordinal, definition))) return true;
+    const query = annotation && this.context.records.options.includeQuery ? textOf(annotation) : null;
+    const at = provenance(transaction, event, microsOf(transaction, event), transaction.thread, query);
+    binding.decode(event, at, this);
+    return true;
+  }
+
+  private decodeStatement({ event, query, meaning }: StatementChange, transaction: Transaction): void {
+    const { filter, records, log } = this.context;
+    if (meaning.kind === 'write') throw statementFormat(event, meaning.tables?.find((table) => filter.captures(table)));
+    // Debezium keeps only the milliseconds of a statement's time.
+    const micros = Math.floor(microsOf(transaction, event) / 1000) * 1000;
+    const at = provenance(transaction, event, micros, null, null);
+    if (meaning.kind === 'truncate') return this.truncate(meaning.table, at);
+
+    const changes = this.catalog.apply(query);
+    this.tables.forgetBindings();
+    for (const change of changes) {
+      const { table, database, unlogged } = change;
+      if (table && unlogged && filter.captures(table)) {
+        log.warn(`The rows of ${tableId(table)} changed with no row events, so copies of it now differ: ${unlogged}.`, {
+          position: describeLocation(event),
+        });
+      }
+      const isFollowed = table ? filter.follows(table) : filter.followsDatabase(database);
+      if (isFollowed && records.options.includeDdl) this.records.push(this.ddlRecords.of(change, changes, at));
+    }
+  }
+
+  private truncate(name: TableName, at: Provenance): void {
+    const { filter, records, server } = this.context;
+    if (!filter.captures(name) || records.options.skippedOperations.includes('t')) return;
+    // A truncate has no rows, so it can be sent even for a table that is not known.
+    const unknown = { ...name, charset: server.traits.charset, columns: [], primaryKey: [], uniqueKeys: [] };
+    const table = records.tableFor(this.catalog.table(name) ?? unknown);
+    emitTruncate(table, new SourceInfo(table.scopeIn(at.file), at, 0), this);
+  }
+}
+
+function microsOf({ opening }: Transaction, event: BinlogEvent): number {
+  return opening?.commitMicros ?? secondsOf(event) * 1e6;
+}
+
+function provenance(
+  { opening }: Transaction,
+  event: BinlogEvent,
+  micros: number,
+  thread: number | null,
+  query: string | null,
+): Provenance {
+  const { file, offset } = event;
+  const gtid = opening?.gtid?.text ?? null;
+  return { file, offset, micros, nanos: BigInt(micros) * 1000n, serverId: serverIdOf(event), gtid, thread, query };
+}
+
+/** A rollback does not undo what was written to a table that has no transactions. */
+function isUndone({ undone = [] }: Transaction, ordinal: number, { engine = '' }: TableDefinition): boolean {
+  return undone.some(([from, to]) => ordinal > from && ordinal < to) && !NON_TRANSACTIONAL_ENGINES.test(engine);
+}
+
+function textOf({ type, buffer, start, end }: BinlogEvent): string {
+  // MySQL's starts with a length that is too short to be of use.
+  return buffer.toString('utf8', type === EventType.rowsQuery ? start + 1 : start, end);
+}
+
+function statementFormat(event: BinlogEvent, table: TableName | undefined): FatalError {
+  const target = table ? tableId(table) : 'tables that may be captured';
+  return new FatalError(
+    `A write to ${target} is logged as a statement at ${describeLocation(event)}, so the rows that it changed are unknown.`,
+    'Set binlog_format=ROW in every session. Then exclude the table, or remove the saved state to take a new snapshot.',
+  );
+}

@@ -1,0 +1,182 @@
+import type { SourceBatch } from '../../source.js';
+import { EventStream } from '../binlog/event-stream.js';
+import { EventType } from '../binlog/event.js';
+import { PreparedTransactions } from '../binlog/prepared-transactions.js';
+import { changesAt } from '../binlog/rereading.js';
+import { TransactionGrouper, type GroupingRules, type Transaction } from '../binlog/transactions.js';
+import type { CaptureContext } from '../context.js';
+import type { BinlogPosition, MysqlCheckpoint } from '../position.js';
+import { readClock } from '../records/envelope.js';
+import { heartbeatRecord } from '../records/side-records.js';
+import { Catalog, type CatalogState } from '../schema/catalog.js';
+import { ConnectionLost, PositionGone } from '../server/errors.js';
+import { Boundary, type Target } from './boundary.js';
+import { ChangeDecoder } from './change-decoder.js';
+import { Heartbeat } from './heartbeat.js';
+
+/** Small enough that records are garbage before the collector first sees them. */
+export const BATCH_RECORDS = 512;
+
+export interface MysqlBatch extends SourceBatch {
+  readonly checkpoint?: MysqlCheckpoint;
+}
+
+export interface StreamRequest {
+  readonly from: MysqlCheckpoint;
+  /** Ends once this is reached. */
+  readonly target: Target | undefined;
+  /** Multiplies the time that the server gets to find our position. */
+  readonly patience: number;
+}
+
+/** The binlog as batches of records, over one connection. */
+export class ChangeStream {
+  private readonly rules: GroupingRules;
+  private readonly catalog: Catalog;
+  private readonly grouper: TransactionGrouper;
+  private readonly decoder: ChangeDecoder;
+  private readonly prepared: PreparedTransactions;
+  private readonly boundary: Boundary;
+  /** As of the boundary. */
+  private schemas: CatalogState;
+  private checkpoint: MysqlCheckpoint;
+  private partial: BinlogPosition['partial'];
+  /** How many of the decoder's records the next checkpoint covers. */
+  private coveredRecords = 0;
+
+  constructor(
+    private readonly context: CaptureContext,
+    private readonly request: StreamRequest,
+  ) {
+    const { server, charsets, filter } = context;
+    const { binlog } = request.from.position;
+    this.rules = { traits: server.traits, charsets, captures: (table) => filter.captures(table) };
+    this.catalog = new Catalog(server.traits, request.from.schemas);
+    this.grouper = new TransactionGrouper(this.rules);
+    this.decoder = new ChangeDecoder(context, this.catalog);
+    this.prepared = new PreparedTransactions(server, this.rules, binlog);
+    this.boundary = new Boundary(server, binlog);
+    this.checkpoint = request.from;
+    this.schemas = request.from.schemas;
+    this.partial = binlog.partial;
+  }
+
+  async *read(): AsyncGenerator<MysqlBatch> {
+    const { server } = this.context;
+    const { from, patience } = this.request;
+    const { gtids, byGtid, file, offset } = from.position.binlog;
+    if (this.isDone()) return;
+    const start = byGtid && server.usesGtids ? { gtids } : { file, offset };
+    const events = new EventStream(server.connector, { from: start, follow: true, patience });
+    const heartbeat = new Heartbeat(this.context, () => events.wake());
+    try {
+      yield* this.decodeAll(events, heartbeat);
+    } catch (error) {
+      // What came before the fault is sound, and the position should point right at the fault.
+      if (!(error instanceof ConnectionLost)) yield this.takeBatch();
+      throw error;
+    } finally {
+      heartbeat.stop();
+      events.close();
+    }
+  }
+
+  /** Awaits nothing for a transaction that was held whole and whose tables are known. */
+  private async *decodeAll(events: EventStream, heartbeat: Heartbeat): AsyncGenerator<MysqlBatch> {
+    const { decoder } = this;
+    for (;;) {
+      const step = decoder.records.length < BATCH_RECORDS ? this.nextTransaction(events) : undefined;
+      if (!step) {
+        if (heartbeat.take()) decoder.records.push(heartbeatRecord(this.context.records, this.boundary));
+        this.coveredRecords = decoder.records.length;
+        const hasMore = this.coveredRecords >= BATCH_RECORDS;
+        if (this.coveredRecords > 0 || this.boundary.hasMoved) yield this.takeBatch();
+        if (this.isDone()) return;
+        if (!hasMore) await events.wait();
+        decoder.clock = readClock();
+        continue;
+      }
+
+      const work = step.outcome === 'commit' ? step : await this.prepared.step(step);
+      if (work) {
+        const eventsDone = this.eventsDoneIn(step);
+        const rest = work.changes ? undefined : changesAt(this.context.server.connector, this.rules, work);
+        decoder.begin(work);
+        for (let changes = work.changes ?? []; ; ) {
+          for (const change of changes) {
+            if (!decoder.decode(change, work)) await decoder.relearnAndDecode(change, work);
+            // Those that were delivered before are decoded again only for their DDL and numbering.
+            if (change.ordinal <= eventsDone) decoder.records.length = this.coveredRecords;
+            else if (decoder.records.length >= BATCH_RECORDS) yield this.takePartialBatch(step, change.ordinal);
+          }
+          const more = rest && (await rest.next()).value;
+          if (!more) break;
+          changes = [...more];
+        }
+        decoder.end();
+      }
+      this.pass(step);
+    }
+  }
+
+  private nextTransaction(events: EventStream): Transaction | undefined {
+    const { grouper } = this;
+    for (let event; (event = events.next()); ) {
+      const ended = grouper.add(event);
+      if (ended) {
+        events.expectTraffic();
+        return ended;
+      }
+      if (grouper.open) continue;
+      if (event.type === EventType.formatDescription) this.assertSameFile(event.file, events.fileCreated);
+      this.boundary.passEvent(event, events.fileCreated);
+    }
+    return undefined;
+  }
+
+  private assertSameFile(file: string, created: number | undefined): void {
+    const saved = this.request.from.position.binlog;
+    if (saved.byGtid || file !== saved.file || (saved.fileCreated ?? created) === created) return;
+    throw new PositionGone(`${file} has been replaced by a new file of that name`);
+  }
+
+  private eventsDoneIn({ file, offset }: Transaction): number {
+    const { partial } = this;
+    // Another server may have cut the same rows into other events.
+    const isSame = partial?.offset === offset && partial.file === file && partial.server === this.context.server.identity;
+    return isSame ? partial.eventsDone : 0;
+  }
+
+  private pass(step: Transaction): void {
+    if (step.outcome !== 'commit') this.prepared.settle(step);
+    this.boundary.passTransaction(step);
+    this.partial = undefined;
+    this.schemas = this.catalog.state();
+    this.coveredRecords = this.decoder.records.length;
+  }
+
+  private takePartialBatch({ file, offset }: Transaction, eventsDone: number): MysqlBatch {
+    this.partial = { server: this.context.server.identity, file, offset, eventsDone };
+    this.coveredRecords = this.decoder.records.length;
+    this.decoder.clock = readClock();
+    return this.takeBatch();
+  }
+
+  private takeBatch(): MysqlBatch {
+    const { decoder, boundary, partial, schemas } = this;
+    const { records } = decoder;
+    records.length = this.coveredRecords;
+    decoder.records = [];
+    this.coveredRecords = 0;
+    if (boundary.hasMoved || partial !== this.checkpoint.position.binlog.partial) {
+      const binlog = { ...boundary.position(), partial, prepared: this.prepared.locations() };
+      this.checkpoint = { position: { binlog }, schemas };
+    }
+    return { records, checkpoint: this.checkpoint };
+  }
+
+  private isDone(): boolean {
+    const { target } = this.request;
+    return target !== undefined && this.boundary.hasReached(target);
+  }
+}
