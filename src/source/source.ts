@@ -45,6 +45,8 @@ export interface ReadOptions {
 }
 
 export interface Source {
+  /** Identifies its saved state. */
+  readonly name: string;
   /** Looks at the server and changes nothing. Throws a FatalError if it cannot get in. */
   check(saved: Checkpoint | undefined): Promise<SourceReport>;
   /**

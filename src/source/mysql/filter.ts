@@ -85,6 +85,11 @@ export class Filter {
     );
   }
 
+  /** Snapshots follow the order of the include list, so that parents can come before children. */
+  rankOf(table: TableName): number {
+    return this.options.includeTables?.findIndex((pattern) => pattern.test(tableId(table))) ?? 0;
+  }
+
   capturesColumn(table: TableName, column: string): boolean {
     const { includeColumns, excludeColumns } = this.options;
     return passes(`${tableId(table)}.${column}`, includeColumns, excludeColumns);

@@ -1,7 +1,7 @@
 import type { BinlogLocation } from '../position.js';
-import { Catalog, type SchemaChange } from '../schema/catalog.js';
+import { Catalog, type CatalogState, type SchemaChange } from '../schema/catalog.js';
 import type { TableName } from '../schema/definitions.js';
-import type { Server } from '../server/server.js';
+import type { Charsets, Server } from '../server/server.js';
 import { tableKey } from '../server/sql.js';
 import { transactionsBetween } from './rereading.js';
 import type { GroupingRules } from './transactions.js';
@@ -13,16 +13,19 @@ import type { GroupingRules } from './transactions.js';
 export class DdlHistory {
   /** The last change of each table, and of each dropped database. */
   private readonly lastChange = new Map<string, BinlogLocation>();
-  private readonly scratch: Catalog;
+  /** The tables that were given, with the DDL so far applied. */
+  readonly replayed: Catalog;
   private readonly rules: GroupingRules;
   private files: readonly string[] = [];
 
   constructor(
     private readonly server: Server,
-    { traits, charsets }: Omit<GroupingRules, 'captures'>,
+    charsets: Charsets,
     private readUpTo: BinlogLocation,
+    tables?: CatalogState,
   ) {
-    this.scratch = new Catalog(traits);
+    const { traits } = server;
+    this.replayed = new Catalog(traits, tables);
     this.rules = { traits, charsets, captures: () => false };
   }
 
@@ -37,7 +40,7 @@ export class DdlHistory {
       const at = { file: transaction.file, offset: transaction.offset };
       for (const change of transaction.changes ?? []) {
         if (change.map || change.meaning.kind !== 'ddl') continue;
-        for (const effect of this.scratch.apply(change.query)) this.note(effect, at);
+        for (const effect of this.replayed.apply(change.query)) this.note(effect, at);
       }
     }
     this.readUpTo = end;
@@ -58,8 +61,8 @@ export class DdlHistory {
     });
   }
 
-  private note({ type, database, table, previous, ddl }: SchemaChange, at: BinlogLocation): void {
-    const dropped = type === 'DATABASE' && /\b(?:DROP|REPLACE)\b/i.test(ddl) ? { database, name: '' } : undefined;
+  private note({ database, table, previous, dropsTables }: SchemaChange, at: BinlogLocation): void {
+    const dropped = dropsTables && { database, name: '' };
     for (const name of [table, previous, dropped]) if (name) this.lastChange.set(this.keyOf(name), at);
   }
 

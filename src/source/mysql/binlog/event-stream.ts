@@ -23,6 +23,8 @@ export interface EventStreamOptions {
   readonly follow: boolean;
   /** Multiplies the time that the server gets to find the first event. */
   readonly patience?: number;
+  /** Called at the first sign that it has. */
+  readonly onFlowing?: () => void;
 }
 
 /** The events of one replication connection, with compressed transactions unpacked. */
@@ -33,12 +35,14 @@ export class EventStream {
   private packed: { readonly at: BinlogLocation; readonly events: Iterator<BinlogEvent, undefined> } | undefined;
   /** An offset too large to ask for: the file is read from its start, and dropped up to here. */
   private skipTo: BinlogLocation | undefined;
+  private onFlowing: (() => void) | undefined;
   private readonly onAbort = (): void => this.close();
 
   constructor(
     private readonly connector: Connector,
-    { from, follow, patience = 1 }: EventStreamOptions,
+    { from, follow, patience = 1, onFlowing }: EventStreamOptions,
   ) {
+    this.onFlowing = onFlowing;
     const { serverId, silenceMs } = connector.options;
     if ('offset' in from && from.offset > LARGEST_REQUEST_OFFSET) this.skipTo = from;
     const heartbeatNanos = Math.floor(silenceMs / HEARTBEATS_PER_SILENCE) * 1e6;
@@ -75,6 +79,7 @@ export class EventStream {
       const packet = this.packets.next();
       if (!packet) return undefined;
       const event = this.parser.parse(packet);
+      if (!event) this.expectTraffic();
       if (!event || (this.skipTo && this.isSkipped(event, this.skipTo))) continue;
       if (event.type !== EventType.transactionPayload) return event;
       this.packed = { at: event, events: unpackTransaction(event) };
@@ -94,6 +99,8 @@ export class EventStream {
   /** The server has found its place, so from now on silence means a lost connection. */
   expectTraffic(): void {
     this.packets.expectTraffic();
+    this.onFlowing?.();
+    this.onFlowing = undefined;
   }
 
   /** Ends a `wait` early. */

@@ -82,10 +82,13 @@ export class Connector {
       for (const statement of initialStatements) await session.query(statement);
       // Results come in each column's own character set, as they do in the binlog.
       await session.query(
-        "SET NAMES utf8mb4, character_set_results = NULL, sql_mode = '', time_zone = '+00:00', " +
+        "SET NAMES utf8mb4, character_set_results = NULL, time_zone = '+00:00', " +
+          "sql_mode = 'ALLOW_INVALID_DATES', " +
           'autocommit = 1, sql_quote_show_create = 1, sql_select_limit = 18446744073709551615, ' +
           `sql_big_selects = 1, wait_timeout = ${DAY_SECONDS}, ` +
-          `net_write_timeout = ${this.writeTimeoutSeconds}`,
+          `net_write_timeout = ${this.writeTimeoutSeconds} ` +
+          '/*!50708 , max_execution_time = 0 */ /*M! , max_statement_time = 0 */ ' +
+          '/*!80030 , show_gipk_in_create_table_and_information_schema = 1 */',
         connectTimeoutMs,
       );
       return session;

@@ -3,6 +3,9 @@ import { FatalError, messageOf } from '../../../errors.js';
 /** The connection is gone or the server is not ready: connecting again may help. */
 export class ConnectionLost extends Error {}
 
+/** The connection looks open, but nothing comes over it. */
+export class PeerSilent extends ConnectionLost {}
+
 /** The server understood and said no. */
 export class ServerError extends FatalError {
   constructor(

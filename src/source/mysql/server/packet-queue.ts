@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { ConnectionLost } from './errors.js';
+import { PeerSilent } from './errors.js';
 
 /** A payload, as a range of the buffer that the socket filled. */
 export interface Packet {
@@ -89,7 +89,7 @@ export class PacketQueue {
     this.silentChecks = isSilent ? this.silentChecks + 1 : 0;
     const silentMs = (this.silentChecks * this.silenceMs) / SILENCE_CHECKS;
     if (silentMs >= this.firstSilenceMs) {
-      this.end(new ConnectionLost(`the server has sent nothing for ${silentMs} ms`));
+      this.end(new PeerSilent(`the server has sent nothing for ${silentMs} ms`));
     }
   }
 }

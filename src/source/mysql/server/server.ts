@@ -73,6 +73,11 @@ export class Server {
     return this.traits.flavour === 'mariadb';
   }
 
+  get binlogStatusSql(): string {
+    const isRenamed = !this.isMariaDb && this.traits.version >= 80_200;
+    return `SHOW ${isRenamed ? 'BINARY LOG' : 'MASTER'} STATUS`;
+  }
+
   toString(): string {
     const { address, usesTls } = this.connector;
     const product = `${this.isMariaDb ? 'MariaDB' : 'MySQL'} ${this.variables.version?.split('-')[0]}`;
@@ -91,8 +96,7 @@ export class Server {
 
   /** Where the binlog ends. The GTIDs match the offset only while commits are held up. */
   async binlogEnd(session: Session): Promise<BinlogPosition> {
-    const isRenamed = !this.isMariaDb && this.traits.version >= 80_200;
-    const [row = []] = await session.query(`SHOW ${isRenamed ? 'BINARY LOG' : 'MASTER'} STATUS`);
+    const [row = []] = await session.query(this.binlogStatusSql);
     const location = { file: row[0] ?? '', offset: Number(row[1]) };
     return this.positionAt(session, location, row[4] ?? undefined);
   }

@@ -13,6 +13,11 @@ export function textLiteral(text: string): string {
   return `_utf8mb4 x'${Buffer.from(text).toString('hex')}'`;
 }
 
+/** For information_schema: in its own character set, so that the server can use its index. */
+export function nameLiteral(name: string): string {
+  return textLiteral(name).replace('_utf8mb4', '_utf8');
+}
+
 /** As filters and messages spell it. */
 export function tableId({ database, name }: TableName): string {
   return `${database}.${name}`;

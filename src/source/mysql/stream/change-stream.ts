@@ -27,6 +27,8 @@ export interface StreamRequest {
   readonly target: Target | undefined;
   /** Multiplies the time that the server gets to find our position. */
   readonly patience: number;
+  /** The server has found it. */
+  readonly onFlowing: () => void;
 }
 
 /** The binlog as batches of records, over one connection. */
@@ -63,11 +65,11 @@ export class ChangeStream {
 
   async *read(): AsyncGenerator<MysqlBatch> {
     const { server } = this.context;
-    const { from, patience } = this.request;
+    const { from, patience, onFlowing } = this.request;
     const { gtids, byGtid, file, offset } = from.position.binlog;
     if (this.isDone()) return;
     const start = byGtid && server.usesGtids ? { gtids } : { file, offset };
-    const events = new EventStream(server.connector, { from: start, follow: true, patience });
+    const events = new EventStream(server.connector, { from: start, follow: true, patience, onFlowing });
     const heartbeat = new Heartbeat(this.context, () => events.wake());
     try {
       yield* this.decodeAll(events, heartbeat);

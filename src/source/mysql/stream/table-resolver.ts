@@ -74,7 +74,7 @@ export class TableResolver {
     if (!today) return 'the table no longer exists';
     const mismatch = findMismatch(today.definition, described, charsets);
     if (mismatch) return `today's definition does not fit either (${mismatch})`;
-    this.history ??= new DdlHistory(server, { traits: server.traits, charsets }, at);
+    this.history ??= new DdlHistory(server, charsets, at);
     await this.history.catchUp();
     const later = this.history.changeSince({ file: at.file, offset: at.offset + 1 }, map);
     return later ? `today's definition is of no use, as DDL changed the table at ${describeLocation(later)}` : today.definition;

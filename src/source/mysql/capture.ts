@@ -1,0 +1,130 @@
+import { backoffDelay, pause } from '../../backoff.js';
+import { FatalError } from '../../errors.js';
+import type { ReadOptions } from '../source.js';
+import type { CaptureContext, CaptureSettings } from './context.js';
+import { describeLocation, type MysqlCheckpoint } from './position.js';
+import { chooseServer, NoServerYet } from './server/choose-server.js';
+import { ConnectionLost, PeerSilent, PositionGone, WrongServer } from './server/errors.js';
+import type { ConnectionOptions } from './server/options.js';
+import { recoverSchemas } from './snapshot/recovery.js';
+import { resumeSnapshot, takeSnapshot } from './snapshot/snapshot.js';
+import type { Target } from './stream/boundary.js';
+import { ChangeStream, type MysqlBatch } from './stream/change-stream.js';
+
+/** About ten seconds, for the server that has our position to come back or a replica to catch up. */
+const ATTEMPTS_BEFORE_REFUSAL = 8;
+const MOST_PATIENCE = 64;
+
+/** One run: snapshot if need be, then the stream, through any number of lost connections. */
+export class Capture {
+  /** That of the last batch that was handed on, which is where a new connection carries on. */
+  private checkpoint: MysqlCheckpoint | undefined;
+  private needsSnapshot: boolean;
+  private needsRecovery: boolean;
+  private target: Target | undefined;
+  private failures = 0;
+  private patience = 1;
+
+  constructor(
+    private readonly connection: ConnectionOptions,
+    private readonly settings: CaptureSettings,
+    saved: MysqlCheckpoint | undefined,
+    private readonly options: ReadOptions,
+  ) {
+    const { mode } = settings.snapshot;
+    this.checkpoint = saved;
+    this.needsSnapshot = !saved || (mode === 'always' && !saved.position.snapshot);
+    this.needsRecovery = mode === 'recovery';
+  }
+
+  async *read(): AsyncGenerator<MysqlBatch> {
+    const { signal } = this.options;
+    while (!signal.aborted) {
+      const connections = new AbortController();
+      const hangUp = (): void => connections.abort();
+      signal.addEventListener('abort', hangUp);
+      try {
+        for await (const batch of this.readConnected(await this.connect(connections.signal))) {
+          this.checkpoint = batch.checkpoint ?? this.checkpoint;
+          if (batch.checkpoint) this.needsSnapshot = this.needsRecovery = false;
+          this.failures = 0;
+          yield batch;
+        }
+        return;
+      } catch (error) {
+        hangUp();
+        if (!signal.aborted) await this.recoverFrom(error);
+      } finally {
+        signal.removeEventListener('abort', hangUp);
+        hangUp();
+      }
+    }
+  }
+
+  private async connect(signal: AbortSignal): Promise<CaptureContext> {
+    const streams = this.settings.snapshot.mode !== 'initial_only';
+    const position = streams && !this.needsSnapshot ? this.checkpoint?.position.binlog : undefined;
+    const { server, session } = await chooseServer(this.connection, position, signal);
+    const charsets = await server.charsets(session);
+    if (streams && this.options.untilCurrent && !this.target) {
+      const end = await server.binlogEnd(session);
+      const files = (await server.binlogFiles(session)).map(({ file }) => file);
+      this.target = { end, earlierFiles: files.slice(0, files.indexOf(end.file)) };
+    }
+    session.close();
+    return { ...this.settings, server, charsets };
+  }
+
+  private async *readConnected(context: CaptureContext): AsyncGenerator<MysqlBatch> {
+    const { server, snapshot, stream, log } = context;
+    const { onSnapshotProgress } = this.options;
+    if (this.needsRecovery) {
+      yield { records: [], checkpoint: await recoverSchemas(context, this.checkpoint!), mustSave: true };
+    }
+    if (this.needsSnapshot || this.checkpoint!.position.snapshot) {
+      yield* this.needsSnapshot
+        ? takeSnapshot(context, this.checkpoint?.schemas, onSnapshotProgress)
+        : resumeSnapshot(context, this.checkpoint!, onSnapshotProgress);
+      onSnapshotProgress(undefined);
+      await pause(stream.delayMs, server.connector.signal);
+    }
+    if (snapshot.mode === 'initial_only') return;
+
+    const { checkpoint, target, patience } = this;
+    const { binlog } = checkpoint!.position;
+    log.info(`Streaming from ${server.toString()}.`, {
+      position: describeLocation(binlog),
+      gtids: binlog.byGtid ? binlog.gtids : undefined,
+    });
+    const onFlowing = (): void => {
+      this.patience = 1;
+      this.failures = 0;
+    };
+    yield* new ChangeStream(context, { from: checkpoint!, target, patience, onFlowing }).read();
+  }
+
+  /** Returns when it is time to connect again; throws if that cannot help. */
+  private async recoverFrom(failure: unknown): Promise<void> {
+    const { snapshot, log } = this.settings;
+    const { maxRetries, longestRetryWaitMs } = this.connection;
+    const isFinal = failure instanceof NoServerYet && this.failures >= ATTEMPTS_BEFORE_REFUSAL;
+    const error = isFinal ? failure.refusal : failure;
+    const isUnusable = error instanceof PositionGone || error instanceof WrongServer;
+    if (isUnusable && snapshot.mode === 'when_needed' && !this.needsSnapshot) {
+      log.warn(`${error.problem} Taking a new snapshot, which will not show rows that were deleted meanwhile.`);
+      this.needsSnapshot = true;
+      return;
+    }
+    if (!(error instanceof ConnectionLost)) throw error;
+    if (++this.failures > maxRetries && maxRetries >= 0) {
+      throw new FatalError(
+        `Lost the database, and gave up after ${maxRetries} attempts to reconnect: ${error.message}.`,
+        'Nothing is lost: start again once it is back, or raise debezium.source.errors.max.retries.',
+      );
+    }
+    // A server that is searching a large binlog for our GTIDs is silent too, and needs longer.
+    if (error instanceof PeerSilent) this.patience = Math.min(this.patience * 2, MOST_PATIENCE);
+    log.warn(`Reconnecting to the database: ${error.message}.`, { attempt: this.failures });
+    await pause(backoffDelay(this.failures, longestRetryWaitMs), this.options.signal);
+  }
+}

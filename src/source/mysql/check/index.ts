@@ -1,0 +1,79 @@
+import { FatalError } from '../../../errors.js';
+import type { Finding, SourceReport } from '../../source.js';
+import type { CaptureSettings } from '../context.js';
+import type { MysqlCheckpoint } from '../position.js';
+import { chooseServer, NoServerYet } from '../server/choose-server.js';
+import { ConnectionLost, PositionGone, ServerError, WrongServer } from '../server/errors.js';
+import { listTables } from '../server/learn.js';
+import type { ConnectionOptions } from '../server/options.js';
+import { tableId } from '../server/sql.js';
+import { checkGrants } from './grants.js';
+import { checkLogging, checkVariables } from './settings.js';
+import { checkCascades, checkSelection } from './tables.js';
+
+/** From this version on, MySQL logs what foreign keys cascade. */
+const LOGS_CASCADES = 90_600;
+
+export async function checkSource(
+  connection: ConnectionOptions,
+  settings: CaptureSettings,
+  saved: MysqlCheckpoint | undefined,
+): Promise<SourceReport> {
+  const connections = new AbortController();
+  try {
+    return await inspect(connection, settings, saved, connections.signal);
+  } catch (error) {
+    if (!(error instanceof ConnectionLost)) throw error;
+    throw new FatalError(
+      `Cannot reach the database: ${error.message}.`,
+      'Check that it is running, and debezium.source.database.hostname and .port.',
+    );
+  } finally {
+    connections.abort();
+  }
+}
+
+async function inspect(
+  connection: ConnectionOptions,
+  settings: CaptureSettings,
+  saved: MysqlCheckpoint | undefined,
+  signal: AbortSignal,
+): Promise<SourceReport> {
+  const { filter, records, snapshot } = settings;
+  const { mode } = snapshot;
+  const streams = mode !== 'initial_only';
+  const positionFindings: Finding[] = [];
+  const position = streams && mode !== 'always' ? saved?.position.binlog : undefined;
+  const { server, session } = await chooseServer(connection, position, signal).catch((error: unknown) => {
+    const refusal = error instanceof NoServerYet ? error.refusal : error;
+    if (refusal instanceof PositionGone || refusal instanceof WrongServer) {
+      const level = mode === 'when_needed' ? 'warning' : 'error';
+      positionFindings.push({ level, problem: refusal.problem, remedy: refusal.remedy! });
+    } else if (!(error instanceof ServerError)) {
+      throw error;
+    }
+    // A server error is a missing grant or binlog, which the other checks explain better.
+    return chooseServer(connection, undefined, signal);
+  });
+
+  const captured = (await listTables(session)).filter((table) => filter.captures(table));
+  const tables = captured.map((table) => ({ table: tableId(table), topic: records.naming.topicOf(table) }));
+  const readsRows = mode === 'always' || (!saved && mode !== 'no_data');
+  const locks = readsRows && snapshot.locking !== 'none' && !server.isMariaDb;
+  const logsCascades = !server.isMariaDb && server.traits.version >= LOGS_CASCADES;
+  const findings = [
+    ...(streams ? [...checkVariables(server, settings), ...(await checkLogging(server, session, captured))] : []),
+    ...(await checkGrants(server, session, { locks, tables: captured })),
+    ...positionFindings,
+    ...checkSelection(tables, settings),
+    ...(streams && !logsCascades ? await checkCascades(session, settings) : []),
+  ];
+  if (mode === 'recovery' && !saved) {
+    findings.push({
+      level: 'error',
+      problem: 'snapshot.mode is recovery, but there is no saved position to keep.',
+      remedy: 'Set debezium.source.snapshot.mode=initial.',
+    });
+  }
+  return { server: server.toString(), findings, tables };
+}

@@ -1,0 +1,51 @@
+import type { OptionGroup } from '../../config/option.js';
+import type { Settings } from '../../config/settings.js';
+import type { PluginContext } from '../../plugin.js';
+import type { Source } from '../source.js';
+import { Capture } from './capture.js';
+import { checkSource } from './check/index.js';
+import { valueOptions } from './columns/options.js';
+import type { CaptureSettings } from './context.js';
+import { Filter, filterOptions, onlineDdlOptions } from './filter.js';
+import type { MysqlCheckpoint } from './position.js';
+import { ColumnMapper } from './records/column-mapper.js';
+import { Naming, namingOptions } from './records/naming.js';
+import { recordOptions } from './records/options.js';
+import { RecordContext } from './records/record-context.js';
+import { connectionOptions } from './server/options.js';
+import { snapshotOptions } from './snapshot/options.js';
+import { streamOptions } from './stream/options.js';
+
+export const mysqlOptionGroups: readonly OptionGroup[] = [
+  connectionOptions,
+  namingOptions,
+  filterOptions,
+  onlineDdlOptions,
+  snapshotOptions,
+  streamOptions,
+  recordOptions,
+  valueOptions,
+];
+
+/** Reads the options now; call the result once they are known to be valid. */
+export function configureMysql(settings: Settings): (context: PluginContext) => Source {
+  const connection = settings.read(connectionOptions);
+  const names = settings.read(namingOptions);
+  const filters = { ...settings.read(filterOptions), ...settings.read(onlineDdlOptions) };
+  const snapshot = settings.read(snapshotOptions);
+  const stream = settings.read(streamOptions);
+  const records = settings.read(recordOptions);
+  const values = settings.read(valueOptions);
+
+  return ({ log }) => {
+    const filter = new Filter(filters);
+    const mapper = new ColumnMapper(filter, values, records.includeComments);
+    const context = new RecordContext(records, new Naming(names), mapper);
+    const capture: CaptureSettings = { filter, records: context, snapshot, stream, log };
+    return {
+      name: names.prefix,
+      check: (saved) => checkSource(connection, capture, saved as MysqlCheckpoint | undefined),
+      read: (saved, options) => new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),
+    };
+  };
+}

@@ -1,0 +1,117 @@
+// What the server says that its tables are today.
+import { FatalError } from '../../../errors.js';
+import { isDeclaredBoolean } from '../columns/index.js';
+import type { Filter } from '../filter.js';
+import { Catalog } from '../schema/catalog.js';
+import type { TableDefinition, TableName } from '../schema/definitions.js';
+import { exactLabels } from '../schema/labels.js';
+import { isServerError } from './errors.js';
+import type { Server } from './server.js';
+import type { Session } from './session.js';
+import { nameLiteral, quoteName, quoteTable, tableId } from './sql.js';
+
+export const NO_SUCH_TABLE = [1049, 1146];
+
+export interface LearnedTable {
+  readonly definition: TableDefinition;
+  readonly ddl: string;
+}
+
+export interface LearnedDatabase {
+  readonly name: string;
+  readonly ddl: string;
+  readonly tables: readonly LearnedTable[];
+}
+
+export interface ListedTable extends TableName {
+  /** Differs if another table has taken the name. */
+  readonly created: string | null;
+}
+
+/** All that the account can see, or the one with the given name. */
+export async function listTables(session: Session, only?: TableName): Promise<ListedTable[]> {
+  const condition = only
+    ? `TABLE_SCHEMA = ${nameLiteral(only.database)} AND TABLE_NAME = ${nameLiteral(only.name)}`
+    : "TABLE_SCHEMA NOT IN ('information_schema', 'performance_schema')";
+  const rows = await session.query(
+    'SELECT TABLE_SCHEMA, TABLE_NAME, CREATE_TIME FROM information_schema.TABLES ' +
+      `WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED') AND ${condition}`,
+  );
+  return rows
+    .map(([database, name, created]) => ({ database: database!, name: name!, created: created ?? null }))
+    .filter(({ database, name }) => !only || (database === only.database && name === only.name))
+    .sort((a, b) => (tableId(a) < tableId(b) ? -1 : 1));
+}
+
+/** Undefined if it does not exist. `previous` is the definition that was in use so far. */
+export async function learnTable(
+  server: Server,
+  session: Session,
+  table: TableName,
+  previous?: TableDefinition,
+): Promise<LearnedTable | undefined> {
+  let ddl: string;
+  try {
+    ddl = (await session.query(`SHOW CREATE TABLE ${quoteTable(table)}`))[0]![1]!;
+  } catch (error) {
+    if (isServerError(error, ...NO_SUCH_TABLE)) return undefined;
+    throw error;
+  }
+  const scratch = new Catalog(server.traits);
+  scratch.apply({ sql: ddl, database: table.database, sqlMode: 0n });
+  const parsed = scratch.table(table);
+  if (!parsed) {
+    throw new FatalError(
+      `Cannot understand the definition of ${tableId(table)}: ${scratch.whyUnknown(table) ?? 'it is not a table'}.`,
+      'Exclude the table, and report its SHOW CREATE TABLE as a bug.',
+    );
+  }
+  const definition = await exactLabels(parsed, (sql) => session.query(sql));
+  return { definition: previous ? keepBooleans(definition, previous) : definition, ddl };
+}
+
+/** The server calls a BOOLEAN a TINYINT(1), and a field must not change its type without DDL. */
+function keepBooleans(definition: TableDefinition, previous: TableDefinition): TableDefinition {
+  const booleans = previous.columns.filter(isDeclaredBoolean);
+  const columns = definition.columns.map((column) => {
+    const was = booleans.find(({ name }) => name === column.name);
+    return was && column.type === 'tinyint' ? { ...column, declaredType: was.declaredType } : column;
+  });
+  return { ...definition, columns };
+}
+
+/** Every table that is followed. One that cannot be learned is marked unknown. */
+export async function learnCatalog(
+  server: Server,
+  filter: Filter,
+  previous: Catalog,
+): Promise<{ catalog: Catalog; databases: LearnedDatabase[] }> {
+  return server.withSession(async (session) => {
+    const catalog = new Catalog(server.traits);
+    const tablesOf = new Map<string, LearnedTable[]>();
+    const databases: LearnedDatabase[] = [];
+    const rows = await session.query(
+      'SELECT SCHEMA_NAME, DEFAULT_CHARACTER_SET_NAME, DEFAULT_COLLATION_NAME FROM information_schema.SCHEMATA ORDER BY 1',
+    );
+    for (const [name, charset, collation] of rows as string[][]) {
+      if (!filter.followsDatabase(name!)) continue;
+      const ddl = `CREATE DATABASE ${quoteName(name!)} CHARSET ${charset} COLLATE ${collation}`;
+      catalog.apply({ sql: ddl, database: '', sqlMode: 0n });
+      tablesOf.set(name!, []);
+      databases.push({ name: name!, ddl, tables: tablesOf.get(name!)! });
+    }
+    for (const table of await listTables(session)) {
+      if (!filter.follows(table)) continue;
+      try {
+        const learned = await learnTable(server, session, table, previous.table(table));
+        if (!learned) continue;
+        catalog.put(learned.definition);
+        tablesOf.get(table.database)?.push(learned);
+      } catch (error) {
+        if (!(error instanceof FatalError) || filter.captures(table)) throw error;
+        catalog.forget(table, error.problem);
+      }
+    }
+    return { catalog, databases };
+  });
+}

@@ -1,0 +1,68 @@
+import { describeLocation, type BinlogPosition } from '../position.js';
+import { PositionGone, WrongServer } from './errors.js';
+import type { Server } from './server.js';
+import type { Session } from './session.js';
+
+const FIRST_OFFSET = 4;
+
+/** Throws unless this server's binlog carries on exactly from the position. */
+export async function verifyPosition(server: Server, session: Session, position: BinlogPosition): Promise<void> {
+  if (position.byGtid && server.usesGtids) await verifyGtids(server, session, position);
+  else await verifyFile(server, session, position);
+}
+
+async function verifyGtids(server: Server, session: Session, position: BinlogPosition): Promise<void> {
+  const { address } = server.connector;
+  // MariaDB's GTIDs have no colons, and MySQL's always do.
+  if (position.gtids !== '' && position.gtids.includes(':') === server.isMariaDb) {
+    throw new WrongServer(
+      `The saved position is not from a server like ${server.toString()}.`,
+      'Connect to the original server, or remove the saved state to take a new snapshot.',
+    );
+  }
+  const ours = server.gtidSet(position.gtids);
+  const variable = server.isMariaDb ? 'gtid_binlog_pos' : 'gtid_executed';
+  const lacking = ours.minus(server.gtidSet((await session.value(`SELECT @@GLOBAL.${variable}`)) ?? ''));
+  if (lacking) {
+    throw new WrongServer(
+      `${address} lacks transactions that have been delivered: ${lacking}.`,
+      'Connect to a server that has them. If they are lost, remove the saved state to take a new snapshot.',
+    );
+  }
+  const gap = server.gtidSet(await purgedGtids(server, session)).minus(ours);
+  if (gap) {
+    throw new PositionGone(
+      server.isMariaDb
+        ? `the transactions after ${position.gtids || 'the first'} and up to ${gap} have been purged`
+        : `the transactions ${gap} have been purged`,
+    );
+  }
+}
+
+async function purgedGtids(server: Server, session: Session): Promise<string> {
+  if (!server.isMariaDb) return (await session.value('SELECT @@GLOBAL.gtid_purged')) ?? '';
+  const [oldest] = await server.binlogFiles(session);
+  return (await server.positionAt(session, { file: oldest!.file, offset: FIRST_OFFSET })).gtids;
+}
+
+async function verifyFile(server: Server, session: Session, position: BinlogPosition): Promise<void> {
+  const { address } = server.connector;
+  if (position.server !== server.identity) {
+    throw new WrongServer(
+      `The saved position ${describeLocation(position)} is in the binlog of server ${position.server}, and ${address} is server ${server.identity}.`,
+      'Without GTIDs a position means nothing on another server. Connect to the original, or ' +
+        'remove the saved state to take a new snapshot; gtid_mode=ON makes failover possible.',
+    );
+  }
+  const files = await server.binlogFiles(session);
+  const size = files.find(({ file }) => file === position.file)?.size;
+  if (size === undefined) {
+    throw new PositionGone(`it is ${describeLocation(position)}, and the oldest file is now ${files[0]?.file}`);
+  }
+  if (size < position.offset) {
+    throw new WrongServer(
+      `${address} lacks transactions that have been delivered: the saved position is ${describeLocation(position)}, and that file ends at ${size}.`,
+      'Its binlog was reset, or lost its end in a crash. Remove the saved state to take a new snapshot.',
+    );
+  }
+}

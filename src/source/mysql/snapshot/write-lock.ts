@@ -1,0 +1,41 @@
+import { FatalError } from '../../../errors.js';
+import type { CaptureContext } from '../context.js';
+import type { TableName } from '../schema/definitions.js';
+import { isServerError } from '../server/errors.js';
+import type { Session } from '../server/session.js';
+import { quoteTable } from '../server/sql.js';
+
+const NOT_ALLOWED = [1044, 1045, 1142, 1227];
+const TIMED_OUT = 1205;
+
+/**
+ * Holds up writes to the tables until the returned session is closed. Managed servers refuse the
+ * global lock; undefined if table locks are refused too.
+ */
+export async function lockWrites(
+  { server, snapshot }: CaptureContext,
+  tables: readonly TableName[],
+): Promise<Session | undefined> {
+  const seconds = Math.max(1, Math.ceil(snapshot.lockTimeoutMs / 1000));
+  const statements = ['FLUSH TABLES WITH READ LOCK'];
+  if (tables.length > 0) statements.push(`LOCK TABLES ${tables.map((table) => `${quoteTable(table)} READ`).join()}`);
+
+  const session = await server.connector.openSession();
+  await session.query(`SET lock_wait_timeout = ${seconds}`);
+  for (const statement of statements) {
+    try {
+      await session.query(statement);
+      return session;
+    } catch (error) {
+      if (isServerError(error, ...NOT_ALLOWED)) continue;
+      // Writes queue behind each attempt, so trying again and again would harm the application.
+      if (!isServerError(error, TIMED_OUT)) throw error;
+      throw new FatalError(
+        `The snapshot's brief lock was not granted within ${seconds} s, because a long statement is running.`,
+        'Start again once it has ended, or raise debezium.source.snapshot.lock.timeout.ms.',
+      );
+    }
+  }
+  session.close();
+  return undefined;
+}
