@@ -1,9 +1,31 @@
+import { sinkLoaders } from '../../sinks/index.js';
 import type { OptionGroup } from '../config/option.js';
+import { converterLoaders, formatOptions } from '../converters/index.js';
+import { engineOptions } from '../engine/options.js';
 import { loggingOptions } from '../monitor/logging.js';
+import { mysqlOptionGroups } from '../source/mysql/index.js';
 import { stateOptions } from '../state/index.js';
+import { sinkOptions } from './sinks.js';
+
+type Loaders = Readonly<Record<string, () => Promise<{ default: { options: OptionGroup } }>>>;
 
 /** Every group of options, in the order of the reference. */
 export async function allOptionGroups(): Promise<OptionGroup[]> {
-  const { kafkaOptions } = await import('../../sinks/kafka/options.js');
-  return [stateOptions, kafkaOptions, loggingOptions];
+  return [
+    ...mysqlOptionGroups,
+    stateOptions,
+    engineOptions,
+    formatOptions,
+    ...(await groupsOf(converterLoaders)),
+    sinkOptions,
+    ...(await groupsOf(sinkLoaders)),
+    loggingOptions,
+  ];
+}
+
+async function groupsOf(loaders: Loaders): Promise<OptionGroup[]> {
+  const plugins = await Promise.all(Object.values(loaders).map((load) => load()));
+  return plugins
+    .map((plugin) => plugin.default.options)
+    .filter(({ options }) => Object.keys(options).length > 0);
 }

@@ -79,7 +79,11 @@ export class Capture {
     const { server, snapshot, stream, log } = context;
     const { onSnapshotProgress } = this.options;
     if (this.needsRecovery) {
-      yield { records: [], checkpoint: await recoverSchemas(context, this.checkpoint!), mustSave: true };
+      yield {
+        records: [],
+        checkpoint: await recoverSchemas(context, this.checkpoint!),
+        mustSave: true,
+      };
     }
     if (this.needsSnapshot || this.checkpoint!.position.snapshot) {
       yield* this.needsSnapshot
@@ -111,7 +115,9 @@ export class Capture {
     const error = isFinal ? failure.refusal : failure;
     const isUnusable = error instanceof PositionGone || error instanceof WrongServer;
     if (isUnusable && snapshot.mode === 'when_needed' && !this.needsSnapshot) {
-      log.warn(`${error.problem} Taking a new snapshot, which will not show rows that were deleted meanwhile.`);
+      log.warn(
+        `${error.problem} Taking a new snapshot, which will not show rows that were deleted meanwhile.`,
+      );
       this.needsSnapshot = true;
       return;
     }

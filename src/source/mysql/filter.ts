@@ -9,13 +9,34 @@ export const filterOptions = defineOptions({
   title: 'Filters',
   prefix: 'debezium.source.',
   options: {
-    includeDatabases: { key: 'database.include.list', type: patterns, doc: 'Only databases whose whole name matches, in any letter case.' },
-    excludeDatabases: { key: 'database.exclude.list', type: patterns, doc: 'All databases but these.' },
-    includeTables: { key: 'table.include.list', type: patterns, doc: 'Only tables whose `database.table` matches.' },
+    includeDatabases: {
+      key: 'database.include.list',
+      type: patterns,
+      doc: 'Only databases whose whole name matches, in any letter case.',
+    },
+    excludeDatabases: {
+      key: 'database.exclude.list',
+      type: patterns,
+      doc: 'All databases but these.',
+    },
+    includeTables: {
+      key: 'table.include.list',
+      type: patterns,
+      doc: 'Only tables whose `database.table` matches.',
+    },
     excludeTables: { key: 'table.exclude.list', type: patterns, doc: 'All tables but these.' },
-    includeColumns: { key: 'column.include.list', type: patterns, doc: 'Only columns whose `database.table.column` matches; keys keep all theirs.' },
+    includeColumns: {
+      key: 'column.include.list',
+      type: patterns,
+      doc: 'Only columns whose `database.table.column` matches; keys keep all theirs.',
+    },
     excludeColumns: { key: 'column.exclude.list', type: patterns, doc: 'All columns but these.' },
-    ignoreBuiltIn: { key: 'table.ignore.builtin', type: boolean, default: 'true', doc: "Leaves out the server's own databases." },
+    ignoreBuiltIn: {
+      key: 'table.ignore.builtin',
+      type: boolean,
+      default: 'true',
+      doc: "Leaves out the server's own databases.",
+    },
     onlyCapturedDatabases: {
       key: 'schema.history.internal.store.only.captured.databases.ddl',
       type: boolean,
@@ -43,7 +64,10 @@ export const filterOptions = defineOptions({
     };
     return Object.entries(levels)
       .filter(([, hasBoth]) => hasBoth)
-      .map(([level]) => `debezium.source.${level}.include.list and .exclude.list are both set; keep one.`);
+      .map(
+        ([level]) =>
+          `debezium.source.${level}.include.list and .exclude.list are both set; keep one.`,
+      );
   },
 });
 
@@ -103,11 +127,16 @@ export class Filter {
   }
 
   follows(table: TableName): boolean {
-    return this.options.onlyCapturedTables ? this.captures(table) : this.followsDatabase(table.database);
+    return this.options.onlyCapturedTables
+      ? this.captures(table)
+      : this.followsDatabase(table.database);
   }
 
   private isIgnored(database: string): boolean {
-    return VIRTUAL_DATABASES.test(database) || (this.options.ignoreBuiltIn && BUILT_IN_DATABASES.test(database));
+    return (
+      VIRTUAL_DATABASES.test(database) ||
+      (this.options.ignoreBuiltIn && BUILT_IN_DATABASES.test(database))
+    );
   }
 }
 

@@ -45,7 +45,8 @@ export function configureMysql(settings: Settings): (context: PluginContext) => 
     return {
       name: names.prefix,
       check: (saved) => checkSource(connection, capture, saved as MysqlCheckpoint | undefined),
-      read: (saved, options) => new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),
+      read: (saved, options) =>
+        new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),
     };
   };
 }

@@ -60,7 +60,13 @@ export function bitmapSize(bits: number): number {
   return (bits + 7) >> 3;
 }
 
-export function sameBytes(a: Buffer, aStart: number, b: Buffer, bStart: number, count: number): boolean {
+export function sameBytes(
+  a: Buffer,
+  aStart: number,
+  b: Buffer,
+  bStart: number,
+  count: number,
+): boolean {
   if (count > 256) return a.compare(b, bStart, bStart + count, aStart, aStart + count) === 0;
   for (let i = 0; i < count; i++) if (a[aStart + i] !== b[bStart + i]) return false;
   return true;

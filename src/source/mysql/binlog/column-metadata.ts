@@ -47,7 +47,7 @@ export function describeColumns(mapped: MappedColumns, isMariaDb: boolean): Desc
   const labelled = ofType(WireType.enum, WireType.set);
 
   const { buffer, at, end } = mapped.optionalMetadata;
-  for (const fields = new ByteReader(buffer, at, end); fields.remaining > 0; ) {
+  for (const fields = new ByteReader(buffer, at, end); fields.remaining > 0;) {
     const field = fields.byte();
     const value = fields.section(fields.packedInt());
     switch (field) {

@@ -25,7 +25,8 @@ export function* unpackTransaction(payload: BinlogEvent): Generator<BinlogEvent,
     let at = 0;
     for (needed = HEADER_SIZE; buffer.length - at >= HEADER_SIZE; needed = HEADER_SIZE) {
       needed = buffer.readUInt32LE(at + 9);
-      if (needed < HEADER_SIZE || needed > LARGEST_EVENT) throw new Error('its content has a wrong size');
+      if (needed < HEADER_SIZE || needed > LARGEST_EVENT)
+        throw new Error('its content has a wrong size');
       if (needed > buffer.length - at) break;
       const type = buffer[at + 4]!;
       yield { type, file, offset, endOffset, buffer, start: at + HEADER_SIZE, end: at + needed };

@@ -36,7 +36,12 @@ export class DdlHistory {
     const { file, size } = files.at(-1)!;
     const end = { file, offset: size };
     this.files = files.map((each) => each.file);
-    for await (const transaction of transactionsBetween(server.connector, this.rules, this.readUpTo, end)) {
+    for await (const transaction of transactionsBetween(
+      server.connector,
+      this.rules,
+      this.readUpTo,
+      end,
+    )) {
       const at = { file: transaction.file, offset: transaction.offset };
       for (const change of transaction.changes ?? []) {
         if (change.map || change.meaning.kind !== 'ddl') continue;
@@ -50,7 +55,10 @@ export class DdlHistory {
   changeSince(since: BinlogLocation, table: TableName): BinlogLocation | undefined {
     return [table, { database: table.database, name: '' }]
       .map((name) => this.lastChange.get(this.keyOf(name)))
-      .find((at) => at && (at.file === since.file ? at.offset >= since.offset : this.isLater(at, since)));
+      .find(
+        (at) =>
+          at && (at.file === since.file ? at.offset >= since.offset : this.isLater(at, since)),
+      );
   }
 
   /** Every table that DDL has touched; a dropped database is a table with an empty name. */
@@ -63,11 +71,14 @@ export class DdlHistory {
 
   private note({ database, table, previous, dropsTables }: SchemaChange, at: BinlogLocation): void {
     const dropped = dropsTables && { database, name: '' };
-    for (const name of [table, previous, dropped]) if (name) this.lastChange.set(this.keyOf(name), at);
+    for (const name of [table, previous, dropped])
+      if (name) this.lastChange.set(this.keyOf(name), at);
   }
 
   private keyOf(table: TableName): string {
-    return this.rules.traits.lowerCaseTableNames === 0 ? tableKey(table) : tableKey(table).toLowerCase();
+    return this.rules.traits.lowerCaseTableNames === 0
+      ? tableKey(table)
+      : tableKey(table).toLowerCase();
   }
 
   /** By the server's own list: names do not sort once their numbers grow or their base changes. */

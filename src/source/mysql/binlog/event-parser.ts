@@ -31,7 +31,15 @@ export class EventParser implements BinlogLocation {
       else if (this.checksumSize) verifyChecksum(buffer, start, end);
       const offset = this.advance(buffer, start, end - start, type);
       const { file, offset: endOffset, checksumSize = 0 } = this;
-      return { type, file, offset, endOffset, buffer, start: start + HEADER_SIZE, end: end - checksumSize };
+      return {
+        type,
+        file,
+        offset,
+        endOffset,
+        buffer,
+        start: start + HEADER_SIZE,
+        end: end - checksumSize,
+      };
     } catch (error) {
       throw damaged(this, error);
     }
@@ -42,7 +50,8 @@ export class EventParser implements BinlogLocation {
     const statedEnd = buffer.readUInt32LE(start + 13);
     if (statedEnd === 0) {
       // MariaDB states no offsets inside a transaction; the others without one are not in the file.
-      const isMadeUp = type === EventType.formatDescription || buffer[start + 17]! & ARTIFICIAL_FLAG;
+      const isMadeUp =
+        type === EventType.formatDescription || buffer[start + 17]! & ARTIFICIAL_FLAG;
       if (isMadeUp) return this.offset;
       this.offset += size;
     } else if (statedEnd >= this.offset || this.offset < 2 ** 31) {
@@ -69,12 +78,24 @@ export class EventParser implements BinlogLocation {
     this.file = body.text(body.remaining);
     this.fileCreated = undefined;
     const { file, offset } = this;
-    return { type: EventType.rotate, file, offset, endOffset: offset, buffer, start: start + HEADER_SIZE, end: body.end };
+    return {
+      type: EventType.rotate,
+      file,
+      offset,
+      endOffset: offset,
+      buffer,
+      start: start + HEADER_SIZE,
+      end: body.end,
+    };
   }
 }
 
 function hasValidChecksum(buffer: Buffer, start: number, end: number): boolean {
-  const covered = new Uint8Array(buffer.buffer, buffer.byteOffset + start, end - start - CHECKSUM_SIZE);
+  const covered = new Uint8Array(
+    buffer.buffer,
+    buffer.byteOffset + start,
+    end - start - CHECKSUM_SIZE,
+  );
   return crc32(covered as Buffer) === buffer.readUInt32LE(end - CHECKSUM_SIZE);
 }
 

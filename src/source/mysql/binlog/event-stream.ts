@@ -32,7 +32,8 @@ export class EventStream {
   private readonly parser = new EventParser();
   private readonly packets: PacketQueue;
   private readonly dump: Dump;
-  private packed: { readonly at: BinlogLocation; readonly events: Iterator<BinlogEvent, undefined> } | undefined;
+  private packed:
+    { readonly at: BinlogLocation; readonly events: Iterator<BinlogEvent, undefined> } | undefined;
   /** An offset too large to ask for: the file is read from its start, and dropped up to here. */
   private skipTo: BinlogLocation | undefined;
   private onFlowing: (() => void) | undefined;
@@ -58,7 +59,9 @@ export class EventStream {
     this.dump = startDump(connector.driverOptions, request, {
       onPacket: (buffer, start, end) => this.packets.push(buffer, start, end),
       onEnd: (error) =>
-        this.packets.end(error ? this.explain(error) : new ConnectionLost('the server ended the stream')),
+        this.packets.end(
+          error ? this.explain(error) : new ConnectionLost('the server ended the stream'),
+        ),
     });
     if (connector.signal.aborted) this.close();
     else connector.signal.addEventListener('abort', this.onAbort);
@@ -152,7 +155,8 @@ export class EventStream {
       );
     }
     // A send that failed, or a server that is shutting down.
-    if (/flush_net|my_net_write|net_flush|Unknown error/i.test(reason)) return new ConnectionLost(reason);
+    if (/flush_net|my_net_write|net_flush|Unknown error/i.test(reason))
+      return new ConnectionLost(reason);
     return error;
   }
 }

@@ -43,14 +43,22 @@ function parseMysql(reader: ByteReader): Opening {
     if (reader.buffer[reader.at + 6]! & 0x80) reader.skip(7);
     commitMicros = reader.uint(4) + reader.uint(3) * 2 ** 32 || undefined;
   }
-  return { gtid: { origin, sequence, text: `${origin}:${sequence}` }, commitMicros, impliesBegin: false };
+  return {
+    gtid: { origin, sequence, text: `${origin}:${sequence}` },
+    commitMicros,
+    impliesBegin: false,
+  };
 }
 
 function parseMariaDb(reader: ByteReader, serverId: number): Opening {
   const sequence = reader.uint64();
   const origin = `${reader.uint(4)}-${serverId}`;
   const impliesBegin = (reader.byte() & STANDALONE_FLAG) === 0;
-  return { gtid: { origin, sequence, text: `${origin}-${sequence}` }, commitMicros: undefined, impliesBegin };
+  return {
+    gtid: { origin, sequence, text: `${origin}-${sequence}` },
+    commitMicros: undefined,
+    impliesBegin,
+  };
 }
 
 const TaggedField = { uuid: 1, sequence: 2, tag: 3, committedHere: 6, committedFirst: 7 } as const;
@@ -63,7 +71,9 @@ function parseTagged(reader: ByteReader): Opening {
     const field = Number(varint(reader));
     if (field > TaggedField.committedFirst) break;
     if (field === TaggedField.uuid) {
-      origin = uuidText(Buffer.from(Array.from({ length: UUID_SIZE }, () => Number(varint(reader)))));
+      origin = uuidText(
+        Buffer.from(Array.from({ length: UUID_SIZE }, () => Number(varint(reader)))),
+      );
       continue;
     }
     const value = varint(reader);

@@ -64,7 +64,8 @@ class MysqlGtids implements GtidSet {
   }
 
   toString(): string {
-    const print = ({ first, last }: Range): string => (first === last ? `${first}` : `${first}-${last}`);
+    const print = ({ first, last }: Range): string =>
+      first === last ? `${first}` : `${first}-${last}`;
     return [...this.ranges]
       .map(([origin, ranges]) => `${origin}:${ranges.map(print).join(':')}`)
       .join();
@@ -99,7 +100,9 @@ class MariaDbGtids implements GtidSet {
 
   minus(other: MariaDbGtids): string {
     return [...this.lastOfDomain]
-      .filter(([domain, { sequence }]) => sequence > (other.lastOfDomain.get(domain)?.sequence ?? -1n))
+      .filter(
+        ([domain, { sequence }]) => sequence > (other.lastOfDomain.get(domain)?.sequence ?? -1n),
+      )
       .map(([, { text }]) => text)
       .join();
   }

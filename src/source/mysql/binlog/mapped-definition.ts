@@ -44,7 +44,12 @@ const SPATIAL_TYPES: readonly ColumnType[] = [
 const BLOB_SIZES = ['tiny', '', 'medium', 'long'] as const;
 const SIZED_TYPES = new Set<ColumnType>(['decimal', 'bit', 'time', 'datetime', 'timestamp']);
 /** Types that MariaDB logs as strings of bytes, with the bytes of each unit of their length. */
-const BYTE_STRINGS: Partial<Record<ColumnType, number>> = { uuid: 16, inet6: 16, inet4: 4, vector: 4 };
+const BYTE_STRINGS: Partial<Record<ColumnType, number>> = {
+  uuid: 16,
+  inet6: 16,
+  inet4: 4,
+  vector: 4,
+};
 
 /** What the column can be. Where the map leaves that open, the text type comes first. */
 function possibleTypes({ type, width, geometryType }: DescribedColumn): readonly ColumnType[] {
@@ -60,7 +65,9 @@ function possibleTypes({ type, width, geometryType }: DescribedColumn): readonly
       return size === undefined ? [] : [`${size}text`, `${size}blob`];
     }
     case WireType.geometry:
-      return geometryType === undefined ? SPATIAL_TYPES : SPATIAL_TYPES.slice(geometryType, geometryType + 1);
+      return geometryType === undefined
+        ? SPATIAL_TYPES
+        : SPATIAL_TYPES.slice(geometryType, geometryType + 1);
     default:
       return SIMPLE_TYPES[type] ? [SIMPLE_TYPES[type]] : [];
   }
@@ -100,9 +107,12 @@ function differingAspect(
   if (column.internal) return undefined;
   if (isCompressed(mapped) !== (column.compressed ?? false)) return 'compression';
   if (mapped.nullable !== column.nullable) return 'nullability';
-  if (mapped.name !== undefined && mapped.name.toLowerCase() !== column.name.toLowerCase()) return 'name';
-  if (type !== 'year' && (mapped.unsigned ?? !!column.unsigned) !== !!column.unsigned) return 'sign';
-  if (mapped.collation !== undefined && byCollation.get(mapped.collation) !== charset) return 'character set';
+  if (mapped.name !== undefined && mapped.name.toLowerCase() !== column.name.toLowerCase())
+    return 'name';
+  if (type !== 'year' && (mapped.unsigned ?? !!column.unsigned) !== !!column.unsigned)
+    return 'sign';
+  if (mapped.collation !== undefined && byCollation.get(mapped.collation) !== charset)
+    return 'character set';
   if (SIZED_TYPES.has(type) && (mapped.size !== length || mapped.scale !== (column.scale ?? 0))) {
     return 'precision';
   }
@@ -138,7 +148,11 @@ function columnFromMap(mapped: DescribedColumn, charsets: Charsets): ColumnDefin
   const [first, binary = first] = possibleTypes(mapped);
   const type = (charset === 'binary' ? binary : first)!;
   const characters = mapped.size / (charsets.bytesPerCharacter.get(charset) ?? 1);
-  const length = SIZED_TYPES.has(type) ? mapped.size : isShortString(mapped) ? characters : mapped.dimensions;
+  const length = SIZED_TYPES.has(type)
+    ? mapped.size
+    : isShortString(mapped)
+      ? characters
+      : mapped.dimensions;
   return {
     name: mapped.name!,
     type,

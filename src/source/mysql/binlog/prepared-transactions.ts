@@ -41,13 +41,22 @@ export class PreparedTransactions {
     if (step.outcome === 'xa-prepare') {
       const fits = this.heldBytes + step.heldBytes <= MOST_HELD_BYTES;
       if (fits) this.heldBytes += step.heldBytes;
-      this.byXid.set(xid, { file: step.file, offset: step.offset, ...(fits && { transaction: detached(step) }) });
+      this.byXid.set(xid, {
+        file: step.file,
+        offset: step.offset,
+        ...(fits && { transaction: detached(step) }),
+      });
       return undefined;
     }
     if (step.outcome === 'xa-rollback') return undefined;
     const prepared: Prepared = this.byXid.get(xid) ?? (await this.search(xid, step));
     if (prepared.transaction) return prepared.transaction;
-    for await (const first of transactionsBetween(this.server.connector, this.rules, prepared, step)) {
+    for await (const first of transactionsBetween(
+      this.server.connector,
+      this.rules,
+      prepared,
+      step,
+    )) {
       if (first.xid === xid) return first;
       break;
     }

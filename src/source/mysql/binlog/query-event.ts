@@ -27,7 +27,18 @@ const Status = {
 
 /** Of the status variables that have a fixed size and no meaning for us. */
 const SKIPPED_SIZES: Readonly<Record<number, number>> = {
-  3: 4, 7: 2, 8: 2, 9: 8, 10: 4, 13: 3, 17: 8, 18: 2, 19: 1, 20: 1, 128: 3, 129: 8,
+  3: 4,
+  7: 2,
+  8: 2,
+  9: 8,
+  10: 4,
+  13: 3,
+  17: 8,
+  18: 2,
+  19: 1,
+  20: 1,
+  128: 3,
+  129: 8,
 };
 
 const TOO_MANY_DATABASES = 254;
@@ -105,7 +116,8 @@ function parseStatus(reader: ByteReader): SessionStatus {
         reader.skip(reader.byte());
         break;
       case Status.databases:
-        for (let left = reader.byte() % TOO_MANY_DATABASES; left > 0; ) if (reader.byte() === 0) left--;
+        for (let left = reader.byte() % TOO_MANY_DATABASES; left > 0;)
+          if (reader.byte() === 0) left--;
         break;
       case Status.explicitDefaults:
         status.explicitDefaultsForTimestamp = reader.byte() !== 0;

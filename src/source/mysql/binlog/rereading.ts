@@ -3,7 +3,12 @@
 import type { BinlogLocation } from '../position.js';
 import type { Connector } from '../server/connector.js';
 import { EventStream } from './event-stream.js';
-import { TransactionGrouper, type Change, type GroupingRules, type Transaction } from './transactions.js';
+import {
+  TransactionGrouper,
+  type Change,
+  type GroupingRules,
+  type Transaction,
+} from './transactions.js';
 
 /** The transactions from one boundary up to another, or to the end of that one's file. */
 export async function* transactionsBetween(
@@ -12,14 +17,15 @@ export async function* transactionsBetween(
   from: BinlogLocation,
   to: BinlogLocation,
 ): AsyncGenerator<Transaction> {
-  const isReached = (file: string, offset: number): boolean => file === to.file && offset >= to.offset;
+  const isReached = (file: string, offset: number): boolean =>
+    file === to.file && offset >= to.offset;
   if (isReached(from.file, from.offset)) return;
   const events = new EventStream(connector, { from, follow: false });
   const grouper = new TransactionGrouper(rules);
   let wasInLastFile = false;
   try {
     for (;;) {
-      for (let event; (event = events.next()); ) {
+      for (let event; (event = events.next());) {
         if (wasInLastFile && event.file !== to.file) return;
         wasInLastFile = event.file === to.file;
         const ended = grouper.add(event);
@@ -43,7 +49,7 @@ export async function* changesAt(
   const grouper = new TransactionGrouper(rules, Infinity);
   try {
     for (;;) {
-      for (let event; (event = events.next()); ) {
+      for (let event; (event = events.next());) {
         const ended = grouper.add(event);
         const changes = (ended ?? grouper.open)?.changes;
         if (changes?.length) yield changes.splice(0);

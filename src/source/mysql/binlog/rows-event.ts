@@ -55,7 +55,8 @@ export class RowsEvent {
     reader.skip(TABLE_ID_AND_FLAGS);
     if (hasExtraData) reader.skip(reader.uint(2) - 2);
     const columns = reader.packedInt();
-    if (columns !== layout.widths.length) throw new Error('its columns are not those of its table map');
+    if (columns !== layout.widths.length)
+      throw new Error('its columns are not those of its table map');
     this.op = op;
     this.presence = readPresence(reader, columns);
     this.afterPresence = op === 'u' ? readPresence(reader, columns) : undefined;
@@ -78,7 +79,8 @@ export class RowsEvent {
     const after = this.readImage(this.afterPresence);
     // What the second image leaves out has not changed.
     this.afterPresence?.forEach((isPresent, column) => {
-      if (!isPresent) after.bounds.splice(column * 2, 2, ...before.bounds.slice(column * 2, column * 2 + 2));
+      if (!isPresent)
+        after.bounds.splice(column * 2, 2, ...before.bounds.slice(column * 2, column * 2 + 2));
     });
     return diffed ? applyDiffs(before, after, diffed) : after;
   }
@@ -135,12 +137,14 @@ function readPresence(reader: ByteReader, columns: number): Presence {
 function applyDiffs(before: Cells, after: Cells, diffed: readonly number[]): Cells {
   const out = new ByteWriter();
   const bounds = [...after.bounds];
-  const cell = ({ buffer, bounds: at }: Cells, slot: number): Buffer => buffer.subarray(at[slot], at[slot + 1]);
+  const cell = ({ buffer, bounds: at }: Cells, slot: number): Buffer =>
+    buffer.subarray(at[slot], at[slot + 1]);
   for (let slot = 0; slot < bounds.length; slot += 2) {
     if (bounds[slot]! < 0) continue;
     bounds[slot] = out.length;
     if (diffed.includes(slot / 2)) {
-      if (before.bounds[slot]! < 0) throw new Error('it changes a JSON value that it does not hold');
+      if (before.bounds[slot]! < 0)
+        throw new Error('it changes a JSON value that it does not hold');
       out.byte(PRINTED_JSON);
       printPatchedJson(cell(before, slot), cell(after, slot), out);
     } else {

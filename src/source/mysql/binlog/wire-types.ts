@@ -54,7 +54,11 @@ const FIXED_WIDTHS: Readonly<Record<number, number>> = {
   [WireType.oldDatetime]: 8,
 };
 
-const WHOLE_SECONDS_WIDTHS = { [WireType.time]: 3, [WireType.timestamp]: 4, [WireType.datetime]: 5 };
+const WHOLE_SECONDS_WIDTHS = {
+  [WireType.time]: 3,
+  [WireType.timestamp]: 4,
+  [WireType.datetime]: 5,
+};
 
 /** Takes the column's part of a table map's metadata from the reader. */
 export function readWireColumn(type: number, metadata: ByteReader): WireColumn {

@@ -28,12 +28,19 @@ interface Internals {
   connection: Connection;
   ctrlConnection: Connection;
   stopped: boolean;
-  BinlogClass: new () => { start(...args: unknown[]): PacketHandler; onResult?(error: unknown): void };
+  BinlogClass: new () => {
+    start(...args: unknown[]): PacketHandler;
+    onResult?(error: unknown): void;
+  };
   on(event: 'ready' | 'error', listener: (error?: unknown) => void): void;
   start(options: object): void;
 }
 
-export function startDump(options: DriverOptions, request: DumpRequest, handlers: DumpHandlers): Dump {
+export function startDump(
+  options: DriverOptions,
+  request: DumpRequest,
+  handlers: DumpHandlers,
+): Dump {
   const zongji = new ZongJi(options as never) as unknown as Internals;
   const { from, serverId, setUp } = request;
 

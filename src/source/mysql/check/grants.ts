@@ -12,12 +12,25 @@ export interface Needs {
   readonly tables: readonly TableName[];
 }
 
-export async function checkGrants(server: Server, session: Session, needs: Needs): Promise<Finding[]> {
+export async function checkGrants(
+  server: Server,
+  session: Session,
+  needs: Needs,
+): Promise<Finding[]> {
   const grants = (await session.query('SHOW GRANTS')).map(([grant]) => grant ?? '');
-  const global = grants.flatMap((grant) => /^GRANT (.+?) ON \*\.\* TO /.exec(grant)?.[1]?.split(/, ?/) ?? []);
-  const has = (...names: string[]): boolean => [...names, 'ALL PRIVILEGES'].some((name) => global.includes(name));
-  const [, user = '', host = ''] = /^(.*)@(.*)$/s.exec((await session.value('SELECT CURRENT_USER()')) ?? '') ?? [];
-  const lacks = (level: Finding['level'], privilege: string, purpose: string, on = '*.*'): Finding => ({
+  const global = grants.flatMap(
+    (grant) => /^GRANT (.+?) ON \*\.\* TO /.exec(grant)?.[1]?.split(/, ?/) ?? [],
+  );
+  const has = (...names: string[]): boolean =>
+    [...names, 'ALL PRIVILEGES'].some((name) => global.includes(name));
+  const [, user = '', host = ''] =
+    /^(.*)@(.*)$/s.exec((await session.value('SELECT CURRENT_USER()')) ?? '') ?? [];
+  const lacks = (
+    level: Finding['level'],
+    privilege: string,
+    purpose: string,
+    on = '*.*',
+  ): Finding => ({
     level,
     problem: `The account lacks ${privilege}, which it needs ${purpose}.`,
     remedy: `GRANT ${privilege} ON ${on} TO ${quoteName(user)}@${quoteName(host)};`,
@@ -25,16 +38,27 @@ export async function checkGrants(server: Server, session: Session, needs: Needs
 
   const findings: Finding[] = [];
   if (server.variables.log_bin === 'ON') {
-    if (!has('REPLICATION SLAVE', 'REPLICATION REPLICA')) findings.push(lacks('error', 'REPLICATION SLAVE', 'to read the binlog'));
-    if (!has('REPLICATION CLIENT', 'BINLOG MONITOR', 'SUPER')) findings.push(lacks('error', 'REPLICATION CLIENT', 'to see where the binlog ends'));
+    if (!has('REPLICATION SLAVE', 'REPLICATION REPLICA'))
+      findings.push(lacks('error', 'REPLICATION SLAVE', 'to read the binlog'));
+    if (!has('REPLICATION CLIENT', 'BINLOG MONITOR', 'SUPER'))
+      findings.push(lacks('error', 'REPLICATION CLIENT', 'to see where the binlog ends'));
   }
-  const canLock = has('RELOAD', 'FLUSH_TABLES') || grants.some((grant) => /LOCK TABLES|ALL PRIVILEGES/.test(grant));
+  const canLock =
+    has('RELOAD', 'FLUSH_TABLES') ||
+    grants.some((grant) => /LOCK TABLES|ALL PRIVILEGES/.test(grant));
   if (needs.locks && !canLock) {
-    findings.push(lacks(server.usesGtids ? 'warning' : 'error', 'RELOAD', 'to start a snapshot at an exact position'));
+    findings.push(
+      lacks(
+        server.usesGtids ? 'warning' : 'error',
+        'RELOAD',
+        'to start a snapshot at an exact position',
+      ),
+    );
   }
   if (has('SELECT')) return findings;
 
-  if (needs.tables.length === 0) findings.push(lacks('warning', 'SELECT', 'to see and read tables'));
+  if (needs.tables.length === 0)
+    findings.push(lacks('warning', 'SELECT', 'to see and read tables'));
   for (const table of needs.tables) {
     await session.query(`SELECT * FROM ${quoteTable(table)} LIMIT 0`).catch((error: unknown) => {
       if (!isServerError(error, ...NOT_ALLOWED)) throw error;

@@ -44,25 +44,32 @@ async function inspect(
   const streams = mode !== 'initial_only';
   const positionFindings: Finding[] = [];
   const position = streams && mode !== 'always' ? saved?.position.binlog : undefined;
-  const { server, session } = await chooseServer(connection, position, signal).catch((error: unknown) => {
-    const refusal = error instanceof NoServerYet ? error.refusal : error;
-    if (refusal instanceof PositionGone || refusal instanceof WrongServer) {
-      const level = mode === 'when_needed' ? 'warning' : 'error';
-      positionFindings.push({ level, problem: refusal.problem, remedy: refusal.remedy! });
-    } else if (!(error instanceof ServerError)) {
-      throw error;
-    }
-    // A server error is a missing grant or binlog, which the other checks explain better.
-    return chooseServer(connection, undefined, signal);
-  });
+  const { server, session } = await chooseServer(connection, position, signal).catch(
+    (error: unknown) => {
+      const refusal = error instanceof NoServerYet ? error.refusal : error;
+      if (refusal instanceof PositionGone || refusal instanceof WrongServer) {
+        const level = mode === 'when_needed' ? 'warning' : 'error';
+        positionFindings.push({ level, problem: refusal.problem, remedy: refusal.remedy! });
+      } else if (!(error instanceof ServerError)) {
+        throw error;
+      }
+      // A server error is a missing grant or binlog, which the other checks explain better.
+      return chooseServer(connection, undefined, signal);
+    },
+  );
 
   const captured = (await listTables(session)).filter((table) => filter.captures(table));
-  const tables = captured.map((table) => ({ table: tableId(table), topic: records.naming.topicOf(table) }));
+  const tables = captured.map((table) => ({
+    table: tableId(table),
+    topic: records.naming.topicOf(table),
+  }));
   const readsRows = mode === 'always' || (!saved && mode !== 'no_data');
   const locks = readsRows && snapshot.locking !== 'none' && !server.isMariaDb;
   const logsCascades = !server.isMariaDb && server.traits.version >= LOGS_CASCADES;
   const findings = [
-    ...(streams ? [...checkVariables(server, settings), ...(await checkLogging(server, session, captured))] : []),
+    ...(streams
+      ? [...checkVariables(server, settings), ...(await checkLogging(server, session, captured))]
+      : []),
     ...(await checkGrants(server, session, { locks, tables: captured })),
     ...positionFindings,
     ...checkSelection(tables, settings),

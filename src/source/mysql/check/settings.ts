@@ -15,33 +15,60 @@ export function checkVariables(server: Server, { records }: CaptureSettings): Fi
       ? `SET GLOBAL ${name} = ${value}; and in my.cnf: ${name}=${value}`
       : `SET PERSIST ${name} = ${value};`;
   const findings: Finding[] = [];
-  const find = (level: Finding['level'], problem: string, remedy: string): void => void findings.push({ level, problem, remedy });
+  const find = (level: Finding['level'], problem: string, remedy: string): void =>
+    void findings.push({ level, problem, remedy });
 
   if (variables.log_bin !== 'ON') {
     find('error', 'The server keeps no binlog.', 'In my.cnf, then restart it: log_bin=binlog');
   }
   if (variables.binlog_format !== 'ROW') {
-    find('error', `binlog_format is ${variables.binlog_format}, which does not log rows.`, set('binlog_format', 'ROW'));
+    find(
+      'error',
+      `binlog_format is ${variables.binlog_format}, which does not log rows.`,
+      set('binlog_format', 'ROW'),
+    );
   }
   if (variables.binlog_row_image === 'MINIMAL') {
-    find('error', 'binlog_row_image is MINIMAL, which leaves columns out.', set('binlog_row_image', 'FULL'));
+    find(
+      'error',
+      'binlog_row_image is MINIMAL, which leaves columns out.',
+      set('binlog_row_image', 'FULL'),
+    );
   }
   if (Number(variables.server_id) === connector.options.serverId) {
-    find('error', `The server's own id is ${variables.server_id}, and so is ours.`, 'Choose another debezium.source.database.server.id.');
+    find(
+      'error',
+      `The server's own id is ${variables.server_id}, and so is ours.`,
+      'Choose another debezium.source.database.server.id.',
+    );
   }
-  const keptSeconds = Number(variables.binlog_expire_logs_seconds ?? 0) || Number(variables.expire_logs_days ?? 0) * DAY_SECONDS;
+  const keptSeconds =
+    Number(variables.binlog_expire_logs_seconds ?? 0) ||
+    Number(variables.expire_logs_days ?? 0) * DAY_SECONDS;
   if (keptSeconds > 0 && keptSeconds < DAY_SECONDS) {
-    find('warning', `The binlog is kept for only ${keptSeconds} s; a longer stop will lose the position.`, set('binlog_expire_logs_seconds', `${7 * DAY_SECONDS}`));
+    find(
+      'warning',
+      `The binlog is kept for only ${keptSeconds} s; a longer stop will lose the position.`,
+      set('binlog_expire_logs_seconds', `${7 * DAY_SECONDS}`),
+    );
   }
   const logsQueries = isMariaDb ? 'binlog_annotate_row_events' : 'binlog_rows_query_log_events';
   if (records.options.includeQuery && variables[logsQueries] !== 'ON') {
-    find('warning', 'include.query is set, but the server does not log statements.', set(logsQueries, 'ON'));
+    find(
+      'warning',
+      'include.query is set, but the server does not log statements.',
+      set(logsQueries, 'ON'),
+    );
   }
   return findings;
 }
 
 /** Changes that reach the tables but not the binlog. What we may not look at is passed over. */
-export async function checkLogging(server: Server, session: Session, tables: readonly TableName[]): Promise<Finding[]> {
+export async function checkLogging(
+  server: Server,
+  session: Session,
+  tables: readonly TableName[],
+): Promise<Finding[]> {
   const rowsIfAllowed = (sql: string) =>
     session.query(sql).catch((error: unknown) => {
       if (error instanceof ServerError) return [];
@@ -49,9 +76,17 @@ export async function checkLogging(server: Server, session: Session, tables: rea
     });
   const findings: Finding[] = [];
 
-  const { log_replica_updates: logsReplicated = server.variables.log_slave_updates } = server.variables;
-  const replicaStatus = server.isMariaDb ? 'ALL SLAVES' : server.traits.version < 80_022 ? 'SLAVE' : 'REPLICA';
-  if (logsReplicated === 'OFF' && (await rowsIfAllowed(`SHOW ${replicaStatus} STATUS`)).length > 0) {
+  const { log_replica_updates: logsReplicated = server.variables.log_slave_updates } =
+    server.variables;
+  const replicaStatus = server.isMariaDb
+    ? 'ALL SLAVES'
+    : server.traits.version < 80_022
+      ? 'SLAVE'
+      : 'REPLICA';
+  if (
+    logsReplicated === 'OFF' &&
+    (await rowsIfAllowed(`SHOW ${replicaStatus} STATUS`)).length > 0
+  ) {
     findings.push({
       level: 'error',
       problem: 'The server is a replica that does not log what it replicates.',
@@ -61,7 +96,8 @@ export async function checkLogging(server: Server, session: Session, tables: rea
 
   const [[, , only, ignored] = []] = await rowsIfAllowed(server.binlogStatusSql);
   for (const database of new Set(tables.map((table) => table.database))) {
-    if (only ? only.split(',').includes(database) : !ignored?.split(',').includes(database)) continue;
+    if (only ? only.split(',').includes(database) : !ignored?.split(',').includes(database))
+      continue;
     findings.push({
       level: 'error',
       problem: `The binlog leaves out the captured database ${database}.`,

@@ -4,13 +4,17 @@ import type { CaptureSettings } from '../context.js';
 import type { Session } from '../server/session.js';
 import { tableId } from '../server/sql.js';
 
-export function checkSelection(tables: SourceReport['tables'], { snapshot }: CaptureSettings): Finding[] {
+export function checkSelection(
+  tables: SourceReport['tables'],
+  { snapshot }: CaptureSettings,
+): Finding[] {
   const findings: Finding[] = [];
   if (tables.length === 0) {
     findings.push({
       level: 'warning',
       problem: 'No existing table is captured.',
-      remedy: 'Each pattern of table.include.list must match a whole `database.table`, as shop.orders does.',
+      remedy:
+        'Each pattern of table.include.list must match a whole `database.table`, as shop.orders does.',
     });
   }
   if (snapshot.mostTables > 0 && tables.length > snapshot.mostTables) {
@@ -24,7 +28,10 @@ export function checkSelection(tables: SourceReport['tables'], { snapshot }: Cap
 }
 
 /** InnoDB carries these out below the layer that writes the binlog. */
-export async function checkCascades(session: Session, { filter }: CaptureSettings): Promise<Finding[]> {
+export async function checkCascades(
+  session: Session,
+  { filter }: CaptureSettings,
+): Promise<Finding[]> {
   const rows = await session.query(
     'SELECT CONSTRAINT_SCHEMA, TABLE_NAME, CONSTRAINT_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS ' +
       "WHERE DELETE_RULE IN ('CASCADE', 'SET NULL') OR UPDATE_RULE IN ('CASCADE', 'SET NULL') ORDER BY 1, 2, 3",

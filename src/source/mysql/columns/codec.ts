@@ -9,7 +9,11 @@ import type { Decode } from './decode.js';
 export type Wire = 'binlog' | 'snapshot' | 'old-binlog';
 
 /** The cell as the server would print it, if the schema cannot carry its value; else undefined. */
-export type ReadUnrepresentable = (buffer: Buffer, start: number, end: number) => string | undefined;
+export type ReadUnrepresentable = (
+  buffer: Buffer,
+  start: number,
+  end: number,
+) => string | undefined;
 
 /** One column's mapping, chosen once per table version and shared by snapshot and stream. */
 export interface ColumnCodec {

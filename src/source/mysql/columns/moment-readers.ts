@@ -12,7 +12,14 @@ const moment = zeroMoment();
 /** Microseconds in one unit of a fraction that takes this many bytes. */
 const FRACTION_UNITS = [0, 10_000, 100, 1];
 
-function set(year: number, month: number, day: number, hour: number, minute: number, second: number): Moment {
+function set(
+  year: number,
+  month: number,
+  day: number,
+  hour: number,
+  minute: number,
+  second: number,
+): Moment {
   moment.year = year;
   moment.month = month;
   moment.day = day;

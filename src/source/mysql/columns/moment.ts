@@ -54,8 +54,8 @@ export function setFromEpochSeconds(moment: Moment, seconds: number): void {
 
   const quarterDays = (days + DAYS_BEFORE_EPOCH) * 4 + 3;
   const century = (quarterDays / DAYS_PER_ERA) | 0;
-  const inCentury = quarterDays % DAYS_PER_ERA | 3;
-  const dayOfYear = inCentury % 1461 >> 2;
+  const inCentury = (quarterDays % DAYS_PER_ERA) | 3;
+  const dayOfYear = (inCentury % 1461) >> 2;
   const monthsFromMarch = ((5 * dayOfYear + 2) / 153) | 0;
   moment.day = dayOfYear - (((153 * monthsFromMarch + 2) / 5) | 0) + 1;
   moment.month = monthsFromMarch < 10 ? monthsFromMarch + 3 : monthsFromMarch - 9;
@@ -102,7 +102,8 @@ export function parseDateLiteral(literal: string): Moment | undefined {
 }
 
 export function parseTimeLiteral(literal: string): Moment | undefined {
-  const parts = TIME_WITH_COLONS.exec(literal) ?? TIME_AS_NUMBER.exec(literal.replace(/\d/, '000$&'));
+  const parts =
+    TIME_WITH_COLONS.exec(literal) ?? TIME_AS_NUMBER.exec(literal.replace(/\d/, '000$&'));
   if (!parts) return undefined;
   const [days = 0, hours = 0, minute = 0, second = 0] = numbers(parts.slice(2));
   const time = { hour: days * 24 + hours, minute, second, micros: microsOf(parts[6]) };

@@ -38,7 +38,11 @@ const DURATION: Parts = {
   nanos: [int32, (moment) => signed(moment, moment.micros * 1000)],
 };
 
-export function structuredMapping(type: MomentType, digits: number, nullable: boolean): MomentMapping {
+export function structuredMapping(
+  type: MomentType,
+  digits: number,
+  nullable: boolean,
+): MomentMapping {
   const precision: Parts = { precision: [int32, () => digits] };
   const layouts: Record<MomentType, [string, Parts]> = {
     date: ['Date', { ...DATE, ...SPECIAL }],
@@ -55,6 +59,11 @@ export function structuredMapping(type: MomentType, digits: number, nullable: bo
   return {
     schema,
     write: (moment, writer) =>
-      writer.struct(new PlainStruct(schema, readers.map((read) => read(moment)))),
+      writer.struct(
+        new PlainStruct(
+          schema,
+          readers.map((read) => read(moment)),
+        ),
+      ),
   };
 }

@@ -4,11 +4,19 @@ import type { Struct, StructSchema, ValueWriter } from '../../../record/schema.j
 export type Operation = 'r' | 'c' | 'u' | 'd' | 't';
 
 export const TRANSACTION_BLOCK = structSchema(
-  { id: required('string'), total_order: required('int64'), data_collection_order: required('int64') },
+  {
+    id: required('string'),
+    total_order: required('int64'),
+    data_collection_order: required('int64'),
+  },
   { name: 'event.block', version: 1, optional: true },
 );
 
-export function envelopeSchema(name: string, row: StructSchema, source: StructSchema): StructSchema {
+export function envelopeSchema(
+  name: string,
+  row: StructSchema,
+  source: StructSchema,
+): StructSchema {
   const time = optional('int64');
   const fields = {
     before: row,
@@ -30,7 +38,11 @@ export interface EnvelopeShape {
   readonly fixedFields: readonly boolean[];
 }
 
-export function envelopeShape(schema: StructSchema, op: Operation, hasTransactions: boolean): EnvelopeShape {
+export function envelopeShape(
+  schema: StructSchema,
+  op: Operation,
+  hasTransactions: boolean,
+): EnvelopeShape {
   const fixed: Record<string, boolean> = {
     before: op !== 'u' && op !== 'd',
     after: op === 'd' || op === 't',

@@ -14,10 +14,29 @@ export const namingOptions = defineOptions({
       required: true,
       doc: 'Starts every topic name, and identifies the saved state.',
     },
-    delimiter: { key: 'topic.delimiter', type: namePart, default: '.', doc: 'Joins the parts of a topic name.' },
-    transactionPart: { key: 'topic.transaction', type: namePart, default: 'transaction', doc: 'Follows the prefix in the topic of BEGIN and END records.' },
-    heartbeatPrefix: { key: 'topic.heartbeat.prefix', type: namePart, default: '__debezium-heartbeat', doc: 'Comes before the prefix in the topic of heartbeats.' },
-    heartbeatName: { key: 'topic.heartbeat.name', type: namePart, doc: 'The whole name of that topic.' },
+    delimiter: {
+      key: 'topic.delimiter',
+      type: namePart,
+      default: '.',
+      doc: 'Joins the parts of a topic name.',
+    },
+    transactionPart: {
+      key: 'topic.transaction',
+      type: namePart,
+      default: 'transaction',
+      doc: 'Follows the prefix in the topic of BEGIN and END records.',
+    },
+    heartbeatPrefix: {
+      key: 'topic.heartbeat.prefix',
+      type: namePart,
+      default: '__debezium-heartbeat',
+      doc: 'Comes before the prefix in the topic of heartbeats.',
+    },
+    heartbeatName: {
+      key: 'topic.heartbeat.name',
+      type: namePart,
+      doc: 'The whole name of that topic.',
+    },
   },
 });
 

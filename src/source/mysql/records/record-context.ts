@@ -21,7 +21,12 @@ export class RecordContext {
     private readonly mapper: ColumnMapper,
   ) {
     const { connector, includeQuery } = options;
-    this.identity = { schema: sourceSchema(connector), connector, prefix: naming.prefix, includeQuery };
+    this.identity = {
+      schema: sourceSchema(connector),
+      connector,
+      prefix: naming.prefix,
+      includeQuery,
+    };
     this.headers = options.contextHeaders ? contextHeaders(this.identity) : [];
   }
 
@@ -39,6 +44,15 @@ export class RecordContext {
 
 function contextHeaders({ prefix, connector }: SourceIdentity): Header[] {
   const schema = required('string');
-  const values = { connectorLogicalName: prefix, taskId: '0', connectorName: connector, runId: randomUUID() };
-  return Object.entries(values).map(([name, value]) => ({ name: `__debezium.context.${name}`, schema, value }));
+  const values = {
+    connectorLogicalName: prefix,
+    taskId: '0',
+    connectorName: connector,
+    runId: randomUUID(),
+  };
+  return Object.entries(values).map(([name, value]) => ({
+    name: `__debezium.context.${name}`,
+    schema,
+    value,
+  }));
 }

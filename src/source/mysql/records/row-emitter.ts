@@ -25,7 +25,13 @@ interface StoredTextCheck {
   readonly read: ReadUnrepresentable;
 }
 
-const KINDS: Record<Operation, RecordKind> = { r: 'read', c: 'create', u: 'update', d: 'delete', t: 'truncate' };
+const KINDS: Record<Operation, RecordKind> = {
+  r: 'read',
+  c: 'create',
+  u: 'update',
+  d: 'delete',
+  t: 'truncate',
+};
 const STORED_TEXT = required('string');
 
 /** Makes the records for the rows of one table, as one wire lays them out. */
@@ -76,9 +82,26 @@ export class RowEmitter {
   }
 
   delete(row: Cells, source: SourceInfo, out: RecordOutput, keyHeader?: Header): void {
-    const { origin, topic, keySchema, key, headers } = this.emit('d', row, null, source, out, keyHeader);
+    const { origin, topic, keySchema, key, headers } = this.emit(
+      'd',
+      row,
+      null,
+      source,
+      out,
+      keyHeader,
+    );
     if (!this.table.context.options.tombstones) return;
-    out.records.push({ kind: 'tombstone', origin, topic, partition: null, keySchema, key, valueSchema: null, value: null, headers });
+    out.records.push({
+      kind: 'tombstone',
+      origin,
+      topic,
+      partition: null,
+      keySchema,
+      key,
+      valueSchema: null,
+      value: null,
+      headers,
+    });
   }
 
   private emit(
@@ -95,16 +118,26 @@ export class RowEmitter {
     if (before) headers = this.withStoredText(headers, 'before', before);
     if (after) headers = this.withStoredText(headers, 'after', after);
     const key = keyLayout ? new Row(keyLayout, (after ?? before)!) : null;
-    const rows = [before && new Row(rowLayout, before), after && new Row(rowLayout, after)] as const;
+    const rows = [
+      before && new Row(rowLayout, before),
+      after && new Row(rowLayout, after),
+    ] as const;
     return emitEnvelope(table, op, key, rows[0], rows[1], source, headers, out);
   }
 
   /** A zero date, say, is sent as null; a header then has what the server really holds. */
-  private withStoredText(headers: readonly Header[], image: string, { buffer, bounds }: Cells): readonly Header[] {
+  private withStoredText(
+    headers: readonly Header[],
+    image: string,
+    { buffer, bounds }: Cells,
+  ): readonly Header[] {
     for (const { name, slot, read } of this.storedTextChecks) {
       const value = bounds[slot]! < 0 ? undefined : read(buffer, bounds[slot]!, bounds[slot + 1]!);
       if (value === undefined) continue;
-      headers = [...headers, { name: `__tailrace.stored.${image}.${name}`, schema: STORED_TEXT, value }];
+      headers = [
+        ...headers,
+        { name: `__tailrace.stored.${image}.${name}`, schema: STORED_TEXT, value },
+      ];
     }
     return headers;
   }

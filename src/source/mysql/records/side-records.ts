@@ -1,5 +1,10 @@
 // Records that are not rows: DDL, heartbeats and the bounds of transactions.
-import type { ChangeRecord, Header, RecordKind, RecordOrigin } from '../../../record/change-record.js';
+import type {
+  ChangeRecord,
+  Header,
+  RecordKind,
+  RecordOrigin,
+} from '../../../record/change-record.js';
 import { arraySchema, optional, required, structSchema } from '../../../record/schema.js';
 import type { Struct, StructSchema } from '../../../record/schema.js';
 import { PlainStruct } from '../../../record/values.js';
@@ -40,11 +45,25 @@ function sideRecord(
   value: Struct,
   headers: readonly Header[] = [],
 ): ChangeRecord {
-  return { kind, origin, topic, partition: null, keySchema: key.schema, key, valueSchema: value.schema, value, headers };
+  return {
+    kind,
+    origin,
+    topic,
+    partition: null,
+    keySchema: key.schema,
+    key,
+    valueSchema: value.schema,
+    value,
+    headers,
+  };
 }
 
 function originAt({ file, offset }: BinlogLocation): RecordOrigin {
-  return { table: null, hasSecretKey: false, describePosition: () => describeLocation({ file, offset }) };
+  return {
+    table: null,
+    hasSecretKey: false,
+    describePosition: () => describeLocation({ file, offset }),
+  };
 }
 
 export function heartbeatRecord({ naming }: TableContext, at: BinlogLocation): ChangeRecord {
@@ -73,7 +92,8 @@ export class TransactionNumbering {
 
   record(status: 'BEGIN' | 'END'): ChangeRecord {
     const tables = [...this.byTable].map((count) => new PlainStruct(TABLE_COUNT, count));
-    const counts = status === 'END' ? [this.total, tables.length > 0 ? tables : null] : [null, null];
+    const counts =
+      status === 'END' ? [this.total, tables.length > 0 ? tables : null] : [null, null];
     const key = new PlainStruct(TRANSACTION_KEY, [this.id]);
     const value = new PlainStruct(TRANSACTION_VALUE, [status, this.id, ...counts, this.millis]);
     return sideRecord('transaction', originAt(this.at), this.topic, key, value);
@@ -102,15 +122,34 @@ export class DdlRecords {
   }
 
   /** `siblings` are all the changes of the same statement. */
-  of(change: SchemaChange, siblings: readonly SchemaChange[], at: Provenance, marker?: SnapshotMarker): ChangeRecord {
+  of(
+    change: SchemaChange,
+    siblings: readonly SchemaChange[],
+    at: Provenance,
+    marker?: SnapshotMarker,
+  ): ChangeRecord {
     const { identity, naming, options, headers } = this.context;
     const { database, ddl } = change;
-    const names = new Set(siblings.flatMap(({ type, table }) => (table && type !== 'NONE' ? [table.name] : [])));
+    const names = new Set(
+      siblings.flatMap(({ type, table }) => (table && type !== 'NONE' ? [table.name] : [])),
+    );
     const subject = { database, table: [...names].join() || null, hasSecretKey: false };
-    const source = new SourceInfo(new SourceScope(identity, subject, at.file, marker && at), at, 0, marker);
+    const source = new SourceInfo(
+      new SourceScope(identity, subject, at.file, marker && at),
+      at,
+      0,
+      marker,
+    );
     const tableChange = tableChangeOf(change, options);
     const fields = [source, Date.now(), database, null, ddl, tableChange ? [tableChange] : []];
     const key = new PlainStruct(this.keySchema, [database]);
-    return sideRecord('ddl', source, naming.prefix, key, new PlainStruct(this.valueSchema, fields), headers);
+    return sideRecord(
+      'ddl',
+      source,
+      naming.prefix,
+      key,
+      new PlainStruct(this.valueSchema, fields),
+      headers,
+    );
   }
 }

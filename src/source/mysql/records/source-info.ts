@@ -9,12 +9,24 @@ import { describeLocation, type BinlogLocation } from '../position.js';
 /** The release whose records ours equal. Consumers that look at it expect one of Debezium's. */
 const DEBEZIUM_VERSION = '3.6.1.Final';
 
-const MARKERS = ['true', 'first', 'first_in_data_collection', 'last_in_data_collection', 'last', 'false', 'incremental'] as const;
+const MARKERS = [
+  'true',
+  'first',
+  'first_in_data_collection',
+  'last_in_data_collection',
+  'last',
+  'false',
+  'incremental',
+] as const;
 
 export type SnapshotMarker = (typeof MARKERS)[number];
 
 export function sourceSchema(connector: string): StructSchema {
-  const marker = { ...logical('data.Enum'), parameters: { allowed: MARKERS.join() }, default: 'false' };
+  const marker = {
+    ...logical('data.Enum'),
+    parameters: { allowed: MARKERS.join() },
+    default: 'false',
+  };
   const fields = {
     version: required('string'),
     connector: required('string'),

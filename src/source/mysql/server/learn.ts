@@ -38,7 +38,11 @@ export async function listTables(session: Session, only?: TableName): Promise<Li
       `WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED') AND ${condition}`,
   );
   return rows
-    .map(([database, name, created]) => ({ database: database!, name: name!, created: created ?? null }))
+    .map(([database, name, created]) => ({
+      database: database!,
+      name: name!,
+      created: created ?? null,
+    }))
     .filter(({ database, name }) => !only || (database === only.database && name === only.name))
     .sort((a, b) => (tableId(a) < tableId(b) ? -1 : 1));
 }
@@ -75,7 +79,9 @@ function keepBooleans(definition: TableDefinition, previous: TableDefinition): T
   const booleans = previous.columns.filter(isDeclaredBoolean);
   const columns = definition.columns.map((column) => {
     const was = booleans.find(({ name }) => name === column.name);
-    return was && column.type === 'tinyint' ? { ...column, declaredType: was.declaredType } : column;
+    return was && column.type === 'tinyint'
+      ? { ...column, declaredType: was.declaredType }
+      : column;
   });
   return { ...definition, columns };
 }

@@ -10,7 +10,8 @@ export interface Address {
 const address: OptionType<Address> = {
   expected: 'a host, with or without `:port`',
   parse(written) {
-    const [, bracketed, name, port] = /^(?:\[(.+)\]|([^\s:/]+))(?::(\d{1,5}))?$/.exec(written) ?? [];
+    const [, bracketed, name, port] =
+      /^(?:\[(.+)\]|([^\s:/]+))(?::(\d{1,5}))?$/.exec(written) ?? [];
     const host = bracketed ?? name ?? /^[\da-f]*:[\da-f:.]+$/i.exec(written)?.[0];
     if (host === undefined || Number(port) > 65_535) return undefined;
     return { host, port: port === undefined ? undefined : Number(port) };

@@ -126,11 +126,17 @@ export class Server {
   async charsets(session: Session): Promise<Charsets> {
     const hasSharedNames = this.isMariaDb && this.traits.version >= 101_000;
     const view = hasSharedNames ? 'COLLATION_CHARACTER_SET_APPLICABILITY' : 'COLLATIONS';
-    const collations = await session.query(`SELECT ID, CHARACTER_SET_NAME FROM information_schema.${view}`);
-    const sets = await session.query('SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema.CHARACTER_SETS');
+    const collations = await session.query(
+      `SELECT ID, CHARACTER_SET_NAME FROM information_schema.${view}`,
+    );
+    const sets = await session.query(
+      'SELECT CHARACTER_SET_NAME, MAXLEN FROM information_schema.CHARACTER_SETS',
+    );
     return {
       byCollation: new Map(collations.map(([id, name]) => [Number(id), canonicalCharset(name!)])),
-      bytesPerCharacter: new Map(sets.map(([name, size]) => [canonicalCharset(name!), Number(size)])),
+      bytesPerCharacter: new Map(
+        sets.map(([name, size]) => [canonicalCharset(name!), Number(size)]),
+      ),
     };
   }
 }

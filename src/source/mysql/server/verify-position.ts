@@ -6,12 +6,20 @@ import type { Session } from './session.js';
 const FIRST_OFFSET = 4;
 
 /** Throws unless this server's binlog carries on exactly from the position. */
-export async function verifyPosition(server: Server, session: Session, position: BinlogPosition): Promise<void> {
+export async function verifyPosition(
+  server: Server,
+  session: Session,
+  position: BinlogPosition,
+): Promise<void> {
   if (position.byGtid && server.usesGtids) await verifyGtids(server, session, position);
   else await verifyFile(server, session, position);
 }
 
-async function verifyGtids(server: Server, session: Session, position: BinlogPosition): Promise<void> {
+async function verifyGtids(
+  server: Server,
+  session: Session,
+  position: BinlogPosition,
+): Promise<void> {
   const { address } = server.connector;
   // MariaDB's GTIDs have no colons, and MySQL's always do.
   if (position.gtids !== '' && position.gtids.includes(':') === server.isMariaDb) {
@@ -22,7 +30,9 @@ async function verifyGtids(server: Server, session: Session, position: BinlogPos
   }
   const ours = server.gtidSet(position.gtids);
   const variable = server.isMariaDb ? 'gtid_binlog_pos' : 'gtid_executed';
-  const lacking = ours.minus(server.gtidSet((await session.value(`SELECT @@GLOBAL.${variable}`)) ?? ''));
+  const lacking = ours.minus(
+    server.gtidSet((await session.value(`SELECT @@GLOBAL.${variable}`)) ?? ''),
+  );
   if (lacking) {
     throw new WrongServer(
       `${address} lacks transactions that have been delivered: ${lacking}.`,
@@ -45,7 +55,11 @@ async function purgedGtids(server: Server, session: Session): Promise<string> {
   return (await server.positionAt(session, { file: oldest!.file, offset: FIRST_OFFSET })).gtids;
 }
 
-async function verifyFile(server: Server, session: Session, position: BinlogPosition): Promise<void> {
+async function verifyFile(
+  server: Server,
+  session: Session,
+  position: BinlogPosition,
+): Promise<void> {
   const { address } = server.connector;
   if (position.server !== server.identity) {
     throw new WrongServer(
@@ -57,7 +71,9 @@ async function verifyFile(server: Server, session: Session, position: BinlogPosi
   const files = await server.binlogFiles(session);
   const size = files.find(({ file }) => file === position.file)?.size;
   if (size === undefined) {
-    throw new PositionGone(`it is ${describeLocation(position)}, and the oldest file is now ${files[0]?.file}`);
+    throw new PositionGone(
+      `it is ${describeLocation(position)}, and the oldest file is now ${files[0]?.file}`,
+    );
   }
   if (size < position.offset) {
     throw new WrongServer(

@@ -30,7 +30,9 @@ export class KeyOrder {
   }
 
   get orderBy(): string {
-    return this.parts.map(({ column, descending }) => quoteName(column.name) + (descending ? ' DESC' : '')).join();
+    return this.parts
+      .map(({ column, descending }) => quoteName(column.name) + (descending ? ' DESC' : ''))
+      .join();
   }
 
   /** Spelt out part by part, since the server uses no index for `(a, b) > (1, 2)`. */
@@ -43,7 +45,9 @@ export class KeyOrder {
   }
 }
 
-function notationOf(column: ColumnDefinition): Pick<OrderedColumn, 'expression' | 'literal'> | undefined {
+function notationOf(
+  column: ColumnDefinition,
+): Pick<OrderedColumn, 'expression' | 'literal'> | undefined {
   const name = quoteName(column.name);
   switch (column.type) {
     case 'tinyint':
@@ -56,7 +60,10 @@ function notationOf(column: ColumnDefinition): Pick<OrderedColumn, 'expression' 
     case 'varchar':
     case 'binary':
     case 'varbinary':
-      return { expression: undefined, literal: (cell) => `_${column.charset ?? 'binary'} x'${cell.toString('hex')}'` };
+      return {
+        expression: undefined,
+        literal: (cell) => `_${column.charset ?? 'binary'} x'${cell.toString('hex')}'`,
+      };
     case 'enum':
     case 'set':
     case 'bit':
@@ -69,7 +76,10 @@ function notationOf(column: ColumnDefinition): Pick<OrderedColumn, 'expression' 
     case 'double':
       return undefined;
     default:
-      return { expression: `CAST(${name} AS CHAR)`, literal: (cell) => textLiteral(cell.toString()) };
+      return {
+        expression: `CAST(${name} AS CHAR)`,
+        literal: (cell) => textLiteral(cell.toString()),
+      };
   }
 }
 

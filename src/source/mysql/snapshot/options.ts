@@ -35,7 +35,12 @@ export const snapshotOptions = defineOptions({
       default: '10000',
       doc: 'How long to wait for that lock, during which writes wait too.',
     },
-    delayMs: { key: 'snapshot.delay.ms', type: milliseconds, default: '0', doc: 'How long to wait before a snapshot.' },
+    delayMs: {
+      key: 'snapshot.delay.ms',
+      type: milliseconds,
+      default: '0',
+      doc: 'How long to wait before a snapshot.',
+    },
     onlyTables: {
       key: 'snapshot.include.collection.list',
       type: patterns,
@@ -78,7 +83,8 @@ export const snapshotOptions = defineOptions({
   },
   ignored: ['snapshot.fetch.size', 'query.fetch.size', 'min.row.count.to.stream.results'],
   refused: {
-    'snapshot.mode.configuration.based.<flag>': 'Set snapshot.mode to the mode that the flags amount to.',
+    'snapshot.mode.configuration.based.<flag>':
+      'Set snapshot.mode to the mode that the flags amount to.',
     'snapshot.max.threads.<key>': 'Tables are read one at a time.',
     'legacy.snapshot.max.threads': 'Tables are read one at a time.',
     'snapshot.query.mode': 'Use snapshot.select.statement.overrides.',
@@ -90,8 +96,12 @@ export const snapshotOptions = defineOptions({
     const key = 'debezium.source.snapshot.select.statement.overrides';
     const given = overrides.map(({ parts }) => parts[0]!);
     return [
-      ...overriddenTables.filter((table) => !given.includes(table)).map((table) => `${key} lists ${table}, but ${key}.${table} is not set.`),
-      ...given.filter((table) => !overriddenTables.includes(table)).map((table) => `${key}.${table} is set, but ${key} does not list ${table}.`),
+      ...overriddenTables
+        .filter((table) => !given.includes(table))
+        .map((table) => `${key} lists ${table}, but ${key}.${table} is not set.`),
+      ...given
+        .filter((table) => !overriddenTables.includes(table))
+        .map((table) => `${key}.${table} is set, but ${key} does not list ${table}.`),
     ];
   },
 });

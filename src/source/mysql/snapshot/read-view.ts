@@ -25,7 +25,10 @@ export class ReadView {
     const session = await server.connector.openSession();
     await session.query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
     const tables = await listTables(session);
-    return new ReadView(session, tables.filter((table) => filter.captures(table)));
+    return new ReadView(
+      session,
+      tables.filter((table) => filter.captures(table)),
+    );
   }
 
   async begin(): Promise<void> {

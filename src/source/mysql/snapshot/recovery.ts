@@ -11,7 +11,10 @@ import { tableId } from '../server/sql.js';
  * `snapshot.mode=recovery`: keeps the position, and takes the tables from the server. A table that
  * later DDL touches keeps its saved definition instead, if replaying that DDL leads to today's.
  */
-export async function recoverSchemas(context: CaptureContext, saved: MysqlCheckpoint): Promise<MysqlCheckpoint> {
+export async function recoverSchemas(
+  context: CaptureContext,
+  saved: MysqlCheckpoint,
+): Promise<MysqlCheckpoint> {
   const { server, charsets, filter, log } = context;
   const { binlog } = saved.position;
   if (binlog.server !== server.identity) {
@@ -27,7 +30,15 @@ export async function recoverSchemas(context: CaptureContext, saved: MysqlCheckp
 
   const touched = [...before.tables(), ...catalog.tables()].flatMap((table) => {
     const at = history.changeSince(binlog, table);
-    return at ? [{ table, at, isSound: shapeOf(history.replayed.table(table)) === shapeOf(catalog.table(table)) }] : [];
+    return at
+      ? [
+          {
+            table,
+            at,
+            isSound: shapeOf(history.replayed.table(table)) === shapeOf(catalog.table(table)),
+          },
+        ]
+      : [];
   });
   for (const { table, at, isSound } of touched) {
     if (!isSound && filter.captures(table)) {
@@ -41,12 +52,24 @@ export async function recoverSchemas(context: CaptureContext, saved: MysqlCheckp
     else if (earlier) catalog.put(earlier);
     else catalog.remove(table);
   }
-  log.info('Recovered the table definitions; snapshot.mode can be set back now.', { position: describeLocation(binlog) });
+  log.info('Recovered the table definitions; snapshot.mode can be set back now.', {
+    position: describeLocation(binlog),
+  });
   return { position: saved.position, schemas: catalog.state() };
 }
 
 /** All that decides what a row means, and nothing that depends on how the DDL was spelt. */
 function shapeOf(table: TableDefinition | undefined): string {
-  const columns = table?.columns.map(({ name, type, nullable, unsigned, charset, labels, scale }) => [name, type, nullable, unsigned, charset, labels, scale]);
+  const columns = table?.columns.map(
+    ({ name, type, nullable, unsigned, charset, labels, scale }) => [
+      name,
+      type,
+      nullable,
+      unsigned,
+      charset,
+      labels,
+      scale,
+    ],
+  );
   return JSON.stringify([columns, table?.primaryKey.map(({ column }) => column)]);
 }

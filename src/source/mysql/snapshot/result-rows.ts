@@ -35,7 +35,10 @@ export function cellWidths(wireTypes: readonly number[]): number[] {
 /** Whether a result's column comes in the form that the table's column would. */
 export function hasFormOf(type: ColumnType, wireType: number): boolean {
   const expected = TYPED_CELLS[type]?.[0];
-  return wireType === NULL_TYPE || (expected === undefined ? !WIDTHS.has(wireType) : wireType === expected);
+  return (
+    wireType === NULL_TYPE ||
+    (expected === undefined ? !WIDTHS.has(wireType) : wireType === expected)
+  );
 }
 
 export function scanResultRow({ buffer, start, end }: Packet, widths: readonly number[]): Cells {

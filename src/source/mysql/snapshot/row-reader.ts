@@ -62,7 +62,12 @@ export class RowReader {
     const rows = await this.view.session.query(
       `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_ROWS FROM information_schema.TABLES WHERE TABLE_SCHEMA IN (${databases.join() || 'NULL'})`,
     );
-    const sizes = new Map(rows.map(([database, name, count]) => [tableKey({ database: database!, name: name! }), Number(count)]));
+    const sizes = new Map(
+      rows.map(([database, name, count]) => [
+        tableKey({ database: database!, name: name! }),
+        Number(count),
+      ]),
+    );
     const sizeOf = (table: TableName): number => sizes.get(tableKey(table)) ?? 0;
     const rank = (table: TableName): number => {
       // The table that was interrupted comes first, or its cursor would be overwritten.
@@ -70,7 +75,10 @@ export class RowReader {
       if (snapshot.orderByRows === 'disabled') return filter.rankOf(table);
       return snapshot.orderByRows === 'ascending' ? sizeOf(table) : -sizeOf(table);
     };
-    this.tables = wanted.map((table) => ({ table, rank: rank(table) })).sort((a, b) => a.rank - b.rank).map(({ table }) => table);
+    this.tables = wanted
+      .map((table) => ({ table, rank: rank(table) }))
+      .sort((a, b) => a.rank - b.rank)
+      .map(({ table }) => table);
     this.estimatedRows = wanted.reduce((sum, table) => sum + sizeOf(table), 0);
   }
 
@@ -81,7 +89,9 @@ export class RowReader {
     if (!learned) throw viewLost(name);
     const table = context.newTable(learned.definition);
     const columns = await session.query(`SHOW FULL COLUMNS FROM ${quoteTable(name)}`);
-    const collations = new Map(columns.map(([column, , collation]) => [column!, collation ?? null]));
+    const collations = new Map(
+      columns.map(([column, , collation]) => [column!, collation ?? null]),
+    );
     const query = new TableQuery(table, collations, snapshot);
     const at = snapshotProvenance(this.from.position.binlog, Math.floor(Date.now() / 1000) * 1e6);
     const scope = table.newScope(at.file, at);
@@ -101,14 +111,17 @@ export class RowReader {
     // Each row waits for the next, since the last one is marked.
     let held: Cells | undefined;
     while (await packets.wait()) {
-      for (let packet; (packet = packets.next()); ) {
+      for (let packet; (packet = packets.next());) {
         const previous = held;
         held = scanResultRow(packet, (widths ??= query.widthsFor(columnTypes)));
         if (!previous) continue;
         emit(previous);
         this.pendingBytes += packet.end - packet.start;
         if (out.records.length < BATCH_RECORDS && this.pendingBytes < BATCH_BYTES) continue;
-        yield this.batch(out.records.splice(0), index, { ...this.progress, current: query.cursorAfter(previous) });
+        yield this.batch(out.records.splice(0), index, {
+          ...this.progress,
+          current: query.cursorAfter(previous),
+        });
         out.clock = readClock();
       }
     }
@@ -116,13 +129,26 @@ export class RowReader {
     yield this.batch(out.records, index, { done: [...this.progress.done, tableKey(name)] });
   }
 
-  private batch(records: readonly ChangeRecord[], index: number, progress: SnapshotPosition): MysqlBatch {
+  private batch(
+    records: readonly ChangeRecord[],
+    index: number,
+    progress: SnapshotPosition,
+  ): MysqlBatch {
     const { tables, estimatedRows } = this;
     this.progress = progress;
     this.pendingBytes = 0;
     this.rows += records.length;
-    this.onProgress({ table: tableId(tables[index]!), tablesDone: index, tables: tables.length, rows: this.rows, estimatedRows });
-    return { records, checkpoint: { ...this.from, position: { ...this.from.position, snapshot: progress } } };
+    this.onProgress({
+      table: tableId(tables[index]!),
+      tablesDone: index,
+      tables: tables.length,
+      rows: this.rows,
+      estimatedRows,
+    });
+    return {
+      records,
+      checkpoint: { ...this.from, position: { ...this.from.position, snapshot: progress } },
+    };
   }
 
   private async hasRowsAfter(index: number): Promise<boolean> {
@@ -136,6 +162,9 @@ export class RowReader {
   }
 }
 
-export function tablesToRead(captured: readonly TableName[], { onlyTables }: SnapshotOptions): readonly TableName[] {
+export function tablesToRead(
+  captured: readonly TableName[],
+  { onlyTables }: SnapshotOptions,
+): readonly TableName[] {
   return onlyTables ? captured.filter((table) => matchesAny(onlyTables, tableId(table))) : captured;
 }

@@ -36,7 +36,8 @@ export async function* takeSnapshot(
   const checkpoint = { position, schemas: catalog.state() };
   // Starting afresh after a row has been sent would miss that row's deletion.
   yield { records: [], checkpoint, mustSave: true };
-  if (readsRows) yield* finish(checkpoint, new RowReader(context, view, checkpoint, onProgress).read(captured));
+  if (readsRows)
+    yield* finish(checkpoint, new RowReader(context, view, checkpoint, onProgress).read(captured));
   start.lock?.close();
   view.close();
 }
@@ -51,7 +52,10 @@ export async function* resumeSnapshot(
   onProgress: OnProgress,
 ): AsyncGenerator<MysqlBatch> {
   const { binlog, snapshot } = checkpoint.position;
-  context.log.info('Resuming the snapshot.', { position: describeLocation(binlog), tablesDone: snapshot?.done.length });
+  context.log.info('Resuming the snapshot.', {
+    position: describeLocation(binlog),
+    tablesDone: snapshot?.done.length,
+  });
   const view = await ReadView.prepare(context);
   await view.begin();
   const tables = context.snapshot.mode === 'no_data' ? [] : view.tables;
@@ -59,19 +63,39 @@ export async function* resumeSnapshot(
   view.close();
 }
 
-async function* finish({ position, schemas }: MysqlCheckpoint, rows: AsyncIterable<MysqlBatch>): AsyncGenerator<MysqlBatch> {
+async function* finish(
+  { position, schemas }: MysqlCheckpoint,
+  rows: AsyncIterable<MysqlBatch>,
+): AsyncGenerator<MysqlBatch> {
   yield* rows;
-  yield { records: [], checkpoint: { position: { binlog: position.binlog }, schemas }, mustSave: true };
+  yield {
+    records: [],
+    checkpoint: { position: { binlog: position.binlog }, schemas },
+    mustSave: true,
+  };
 }
 
 /** The DDL that would build the tables from nothing, in Debezium's order. */
-function* describeTables(context: CaptureContext, { position, databases }: StartingPoint, rowsFollow: boolean): Generator<MysqlBatch> {
+function* describeTables(
+  context: CaptureContext,
+  { position, databases }: StartingPoint,
+  rowsFollow: boolean,
+): Generator<MysqlBatch> {
   const { character_set_server: charset, collation_server: collation } = context.server.variables;
-  const plain = (database: string, ddl: string): SchemaChange => ({ type: 'DATABASE', database, ddl });
+  const plain = (database: string, ddl: string): SchemaChange => ({
+    type: 'DATABASE',
+    database,
+    ddl,
+  });
   const changes = [
     plain('', `SET character_set_server=${charset}, collation_server=${collation}`),
     ...databases.flatMap(({ name: database, tables }) =>
-      tables.map(({ definition: table }): SchemaChange => ({ type: 'DROP', database, table, ddl: `DROP TABLE IF EXISTS ${quoteTable(table)}` })),
+      tables.map(({ definition: table }): SchemaChange => ({
+        type: 'DROP',
+        database,
+        table,
+        ddl: `DROP TABLE IF EXISTS ${quoteTable(table)}`,
+      })),
     ),
     ...databases
       .filter(({ tables }) => tables.length > 0)
@@ -79,7 +103,13 @@ function* describeTables(context: CaptureContext, { position, databases }: Start
         plain(database, `DROP DATABASE IF EXISTS ${quoteName(database)}`),
         plain(database, create),
         plain(database, `USE ${quoteName(database)}`),
-        ...tables.map(({ definition, ddl }): SchemaChange => ({ type: 'CREATE', database, table: definition, definition, ddl })),
+        ...tables.map(({ definition, ddl }): SchemaChange => ({
+          type: 'CREATE',
+          database,
+          table: definition,
+          definition,
+          ddl,
+        })),
       ]),
   ];
   const ddlRecords = new DdlRecords(context.records);
@@ -87,6 +117,10 @@ function* describeTables(context: CaptureContext, { position, databases }: Start
   const last = rowsFollow ? undefined : changes.at(-1);
   for (let start = 0; start < changes.length; start += BATCH_RECORDS) {
     const some = changes.slice(start, start + BATCH_RECORDS);
-    yield { records: some.map((change) => ddlRecords.of(change, [change], at, change === last ? 'last' : 'true')) };
+    yield {
+      records: some.map((change) =>
+        ddlRecords.of(change, [change], at, change === last ? 'last' : 'true'),
+      ),
+    };
   }
 }

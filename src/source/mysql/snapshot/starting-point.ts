@@ -24,7 +24,10 @@ export interface StartingPoint {
  * The definitions are read once the lock is gone, since thousands take seconds. The binlog then
  * shows whether DDL got in between; if it keeps doing so, the last attempt holds on to the lock.
  */
-export async function findStartingPoint(context: CaptureContext, previous: Catalog): Promise<StartingPoint> {
+export async function findStartingPoint(
+  context: CaptureContext,
+  previous: Catalog,
+): Promise<StartingPoint> {
   const { server, charsets, filter, snapshot } = context;
   for (let attempt = 1; ; attempt++) {
     const keepsLock = snapshot.locking === 'extended' || attempt === ATTEMPTS;
@@ -39,9 +42,12 @@ export async function findStartingPoint(context: CaptureContext, previous: Catal
     const history = new DdlHistory(server, charsets, position);
     if (position.file !== '') await history.catchUp();
     const changed = history.changedTables;
-    const isStale = changed.some((table) => (table.name ? filter.captures(table) : filter.capturesDatabase(table.database)));
+    const isStale = changed.some((table) =>
+      table.name ? filter.captures(table) : filter.capturesDatabase(table.database),
+    );
     if (!isStale || attempt === ATTEMPTS) {
-      for (const table of changed) if (table.name) catalog.forget(table, 'DDL changed it as the snapshot began');
+      for (const table of changed)
+        if (table.name) catalog.forget(table, 'DDL changed it as the snapshot began');
       return { position, catalog, databases, view, lock };
     }
     view.close();
@@ -49,7 +55,11 @@ export async function findStartingPoint(context: CaptureContext, previous: Catal
   }
 }
 
-async function beginView({ server, snapshot }: CaptureContext, view: ReadView, isLocked: boolean): Promise<BinlogPosition> {
+async function beginView(
+  { server, snapshot }: CaptureContext,
+  view: ReadView,
+  isLocked: boolean,
+): Promise<BinlogPosition> {
   const { session } = view;
   if (server.variables.log_bin !== 'ON') {
     await view.begin();
@@ -57,8 +67,13 @@ async function beginView({ server, snapshot }: CaptureContext, view: ReadView, i
   }
   if (server.isMariaDb) {
     await view.begin();
-    const status = Object.fromEntries(await session.query("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'")) as Record<string, string>;
-    return server.positionAt(session, { file: status.Binlog_snapshot_file!, offset: Number(status.Binlog_snapshot_position) });
+    const status = Object.fromEntries(
+      await session.query("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'"),
+    ) as Record<string, string>;
+    return server.positionAt(session, {
+      file: status.Binlog_snapshot_file!,
+      offset: Number(status.Binlog_snapshot_position),
+    });
   }
   // A transaction is in the binlog before it is visible, but among the executed GTIDs only after.
   if (!isLocked && !server.usesGtids && snapshot.mode !== 'no_data') {

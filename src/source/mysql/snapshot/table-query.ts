@@ -14,7 +14,9 @@ type Cursor = SnapshotPosition['current'];
 /** What follows FROM: the table, or the user's SELECT in its place. */
 export function rowSource(table: TableName, { overrides }: SnapshotOptions): string {
   const override = overrides.find(({ parts }) => parts[0] === tableId(table))?.value;
-  return override === undefined ? quoteTable(table) : `(${override.replace(/[\s;]+$/, '')}\n) AS overridden`;
+  return override === undefined
+    ? quoteTable(table)
+    : `(${override.replace(/[\s;]+$/, '')}\n) AS overridden`;
 }
 
 /** The SELECT that reads one table, and the meaning of its cells. */
@@ -39,12 +41,20 @@ export class TableQuery {
       const name = quoteName(column.name);
       const isText = column.charset !== undefined && column.charset !== 'binary';
       // An expression of the user's could be in another character set than the column.
-      return this.select(isOverridden && isText ? `CONVERT(${name} USING ${column.charset})` : name, column);
+      return this.select(
+        isOverridden && isText ? `CONVERT(${name} USING ${column.charset})` : name,
+        column,
+      );
     };
-    this.emitter = new RowEmitter(table, (index) => ({ cell: cellOf(definition.columns[index]!), wire: 'snapshot' }));
+    this.emitter = new RowEmitter(table, (index) => ({
+      cell: cellOf(definition.columns[index]!),
+      wire: 'snapshot',
+    }));
     this.order = isOverridden ? undefined : KeyOrder.of(definition);
     this.orderSignature = this.order?.parts
-      .map(({ column: { name, type, labels }, descending }) => [name, type, collations.get(name), labels, descending].join(' '))
+      .map(({ column: { name, type, labels }, descending }) =>
+        [name, type, collations.get(name), labels, descending].join(' '),
+      )
       .join();
     this.orderCells = (this.order?.parts ?? []).map(({ column, expression }) =>
       expression === undefined ? cellOf(column) : this.select(expression),
@@ -61,7 +71,9 @@ export class TableQuery {
   }
 
   continues(cursor: Cursor): boolean {
-    return cursor?.table === tableKey(this.table.definition) && cursor.order === this.orderSignature;
+    return (
+      cursor?.table === tableKey(this.table.definition) && cursor.order === this.orderSignature
+    );
   }
 
   cursorAfter({ buffer, bounds }: Cells): Cursor {
@@ -75,7 +87,9 @@ export class TableQuery {
 
   /** The size of each cell of the result, once it is known to have the forms that we decode. */
   widthsFor(wireTypes: readonly number[]): number[] {
-    const wrong = this.cells.find(({ column }, cell) => column && !hasFormOf(column.type, wireTypes[cell]!));
+    const wrong = this.cells.find(
+      ({ column }, cell) => column && !hasFormOf(column.type, wireTypes[cell]!),
+    );
     if (!wrong) return cellWidths(wireTypes);
     throw new FatalError(
       `The snapshot's SELECT for ${this.table.id} does not return ${wrong.column!.name} as ${wrong.column!.type.toUpperCase()}.`,

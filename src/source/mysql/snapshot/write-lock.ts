@@ -18,7 +18,8 @@ export async function lockWrites(
 ): Promise<Session | undefined> {
   const seconds = Math.max(1, Math.ceil(snapshot.lockTimeoutMs / 1000));
   const statements = ['FLUSH TABLES WITH READ LOCK'];
-  if (tables.length > 0) statements.push(`LOCK TABLES ${tables.map((table) => `${quoteTable(table)} READ`).join()}`);
+  if (tables.length > 0)
+    statements.push(`LOCK TABLES ${tables.map((table) => `${quoteTable(table)} READ`).join()}`);
 
   const session = await server.connector.openSession();
   await session.query(`SET lock_wait_timeout = ${seconds}`);

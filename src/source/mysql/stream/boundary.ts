@@ -28,7 +28,12 @@ export class Boundary implements BinlogLocation {
     private readonly server: Server,
     from: BinlogPosition,
   ) {
-    ({ file: this.file, offset: this.offset, server: this.identity, fileCreated: this.fileCreated } = from);
+    ({
+      file: this.file,
+      offset: this.offset,
+      server: this.identity,
+      fileCreated: this.fileCreated,
+    } = from);
     this.byGtid = this.isSeeking = from.byGtid && server.usesGtids;
     this.gtids = server.gtidSet(from.gtids);
   }

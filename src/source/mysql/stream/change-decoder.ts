@@ -72,20 +72,38 @@ export class ChangeDecoder implements RecordOutput {
     log[level](`Dropping rows: ${failure?.problem}`, { droppedEvents: dropped });
   }
 
-  private decodeRows({ map, event, ordinal, annotation }: RowsChange, transaction: Transaction): boolean {
+  private decodeRows(
+    { map, event, ordinal, annotation }: RowsChange,
+    transaction: Transaction,
+  ): boolean {
     const binding = this.tables.bind(map);
     if (!binding) return false;
     const { definition } = binding.table;
-    if (definition.sequence || (transaction.undone && isUndone(transaction, ordinal, definition))) return true;
-    const query = annotation && this.context.records.options.includeQuery ? textOf(annotation) : null;
-    const at = provenance(transaction, event, microsOf(transaction, event), transaction.thread, query);
+    if (definition.sequence || (transaction.undone && isUndone(transaction, ordinal, definition)))
+      return true;
+    const query =
+      annotation && this.context.records.options.includeQuery ? textOf(annotation) : null;
+    const at = provenance(
+      transaction,
+      event,
+      microsOf(transaction, event),
+      transaction.thread,
+      query,
+    );
     binding.decode(event, at, this);
     return true;
   }
 
-  private decodeStatement({ event, query, meaning }: StatementChange, transaction: Transaction): void {
+  private decodeStatement(
+    { event, query, meaning }: StatementChange,
+    transaction: Transaction,
+  ): void {
     const { filter, records, log } = this.context;
-    if (meaning.kind === 'write') throw statementFormat(event, meaning.tables?.find((table) => filter.captures(table)));
+    if (meaning.kind === 'write')
+      throw statementFormat(
+        event,
+        meaning.tables?.find((table) => filter.captures(table)),
+      );
     // Debezium keeps only the milliseconds of a statement's time.
     const micros = Math.floor(microsOf(transaction, event) / 1000) * 1000;
     const at = provenance(transaction, event, micros, null, null);
@@ -96,12 +114,16 @@ export class ChangeDecoder implements RecordOutput {
     for (const change of changes) {
       const { table, database, unlogged } = change;
       if (table && unlogged && filter.captures(table)) {
-        log.warn(`The rows of ${tableId(table)} changed with no row events, so copies of it now differ: ${unlogged}.`, {
-          position: describeLocation(event),
-        });
+        log.warn(
+          `The rows of ${tableId(table)} changed with no row events, so copies of it now differ: ${unlogged}.`,
+          {
+            position: describeLocation(event),
+          },
+        );
       }
       const isFollowed = table ? filter.follows(table) : filter.followsDatabase(database);
-      if (isFollowed && records.options.includeDdl) this.records.push(this.ddlRecords.of(change, changes, at));
+      if (isFollowed && records.options.includeDdl)
+        this.records.push(this.ddlRecords.of(change, changes, at));
     }
   }
 
@@ -109,7 +131,13 @@ export class ChangeDecoder implements RecordOutput {
     const { filter, records, server } = this.context;
     if (!filter.captures(name) || records.options.skippedOperations.includes('t')) return;
     // A truncate has no rows, so it can be sent even for a table that is not known.
-    const unknown = { ...name, charset: server.traits.charset, columns: [], primaryKey: [], uniqueKeys: [] };
+    const unknown = {
+      ...name,
+      charset: server.traits.charset,
+      columns: [],
+      primaryKey: [],
+      uniqueKeys: [],
+    };
     const table = records.tableFor(this.catalog.table(name) ?? unknown);
     emitTruncate(table, new SourceInfo(table.scopeIn(at.file), at, 0), this);
   }
@@ -128,12 +156,28 @@ function provenance(
 ): Provenance {
   const { file, offset } = event;
   const gtid = opening?.gtid?.text ?? null;
-  return { file, offset, micros, nanos: BigInt(micros) * 1000n, serverId: serverIdOf(event), gtid, thread, query };
+  return {
+    file,
+    offset,
+    micros,
+    nanos: BigInt(micros) * 1000n,
+    serverId: serverIdOf(event),
+    gtid,
+    thread,
+    query,
+  };
 }
 
 /** A rollback does not undo what was written to a table that has no transactions. */
-function isUndone({ undone = [] }: Transaction, ordinal: number, { engine = '' }: TableDefinition): boolean {
-  return undone.some(([from, to]) => ordinal > from && ordinal < to) && !NON_TRANSACTIONAL_ENGINES.test(engine);
+function isUndone(
+  { undone = [] }: Transaction,
+  ordinal: number,
+  { engine = '' }: TableDefinition,
+): boolean {
+  return (
+    undone.some(([from, to]) => ordinal > from && ordinal < to) &&
+    !NON_TRANSACTIONAL_ENGINES.test(engine)
+  );
 }
 
 function textOf({ type, buffer, start, end }: BinlogEvent): string {

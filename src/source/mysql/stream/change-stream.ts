@@ -3,7 +3,11 @@ import { EventStream } from '../binlog/event-stream.js';
 import { EventType } from '../binlog/event.js';
 import { PreparedTransactions } from '../binlog/prepared-transactions.js';
 import { changesAt } from '../binlog/rereading.js';
-import { TransactionGrouper, type GroupingRules, type Transaction } from '../binlog/transactions.js';
+import {
+  TransactionGrouper,
+  type GroupingRules,
+  type Transaction,
+} from '../binlog/transactions.js';
 import type { CaptureContext } from '../context.js';
 import type { BinlogPosition, MysqlCheckpoint } from '../position.js';
 import { readClock } from '../records/envelope.js';
@@ -69,7 +73,12 @@ export class ChangeStream {
     const { gtids, byGtid, file, offset } = from.position.binlog;
     if (this.isDone()) return;
     const start = byGtid && server.usesGtids ? { gtids } : { file, offset };
-    const events = new EventStream(server.connector, { from: start, follow: true, patience, onFlowing });
+    const events = new EventStream(server.connector, {
+      from: start,
+      follow: true,
+      patience,
+      onFlowing,
+    });
     const heartbeat = new Heartbeat(this.context, () => events.wake());
     try {
       yield* this.decodeAll(events, heartbeat);
@@ -87,9 +96,11 @@ export class ChangeStream {
   private async *decodeAll(events: EventStream, heartbeat: Heartbeat): AsyncGenerator<MysqlBatch> {
     const { decoder } = this;
     for (;;) {
-      const step = decoder.records.length < BATCH_RECORDS ? this.nextTransaction(events) : undefined;
+      const step =
+        decoder.records.length < BATCH_RECORDS ? this.nextTransaction(events) : undefined;
       if (!step) {
-        if (heartbeat.take()) decoder.records.push(heartbeatRecord(this.context.records, this.boundary));
+        if (heartbeat.take())
+          decoder.records.push(heartbeatRecord(this.context.records, this.boundary));
         this.coveredRecords = decoder.records.length;
         const hasMore = this.coveredRecords >= BATCH_RECORDS;
         if (this.coveredRecords > 0 || this.boundary.hasMoved) yield this.takeBatch();
@@ -102,14 +113,17 @@ export class ChangeStream {
       const work = step.outcome === 'commit' ? step : await this.prepared.step(step);
       if (work) {
         const eventsDone = this.eventsDoneIn(step);
-        const rest = work.changes ? undefined : changesAt(this.context.server.connector, this.rules, work);
+        const rest = work.changes
+          ? undefined
+          : changesAt(this.context.server.connector, this.rules, work);
         decoder.begin(work);
-        for (let changes = work.changes ?? []; ; ) {
+        for (let changes = work.changes ?? []; ;) {
           for (const change of changes) {
             if (!decoder.decode(change, work)) await decoder.relearnAndDecode(change, work);
             // Those that were delivered before are decoded again only for their DDL and numbering.
             if (change.ordinal <= eventsDone) decoder.records.length = this.coveredRecords;
-            else if (decoder.records.length >= BATCH_RECORDS) yield this.takePartialBatch(step, change.ordinal);
+            else if (decoder.records.length >= BATCH_RECORDS)
+              yield this.takePartialBatch(step, change.ordinal);
           }
           const more = rest && (await rest.next()).value;
           if (!more) break;
@@ -123,14 +137,15 @@ export class ChangeStream {
 
   private nextTransaction(events: EventStream): Transaction | undefined {
     const { grouper } = this;
-    for (let event; (event = events.next()); ) {
+    for (let event; (event = events.next());) {
       const ended = grouper.add(event);
       if (ended) {
         events.expectTraffic();
         return ended;
       }
       if (grouper.open) continue;
-      if (event.type === EventType.formatDescription) this.assertSameFile(event.file, events.fileCreated);
+      if (event.type === EventType.formatDescription)
+        this.assertSameFile(event.file, events.fileCreated);
       this.boundary.passEvent(event, events.fileCreated);
     }
     return undefined;
@@ -145,7 +160,10 @@ export class ChangeStream {
   private eventsDoneIn({ file, offset }: Transaction): number {
     const { partial } = this;
     // Another server may have cut the same rows into other events.
-    const isSame = partial?.offset === offset && partial.file === file && partial.server === this.context.server.identity;
+    const isSame =
+      partial?.offset === offset &&
+      partial.file === file &&
+      partial.server === this.context.server.identity;
     return isSame ? partial.eventsDone : 0;
   }
 

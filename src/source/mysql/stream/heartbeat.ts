@@ -40,7 +40,8 @@ export class Heartbeat {
     try {
       await server.withSession((session) => session.query(sql));
     } catch (error) {
-      if (!server.connector.signal.aborted) log.warn(`heartbeat.action.query failed: ${messageOf(error)}`);
+      if (!server.connector.signal.aborted)
+        log.warn(`heartbeat.action.query failed: ${messageOf(error)}`);
     } finally {
       this.isQuerying = false;
     }

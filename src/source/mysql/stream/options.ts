@@ -1,7 +1,8 @@
 import { milliseconds, oneOf } from '../../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../../config/option.js';
 
-const NO_SKIPPING = 'Skipping would lose changes without a trace; remove the key, or set it to fail.';
+const NO_SKIPPING =
+  'Skipping would lose changes without a trace; remove the key, or set it to fail.';
 const NO_SIGNALS = 'Signals, incremental snapshots and notifications are not implemented yet.';
 const JAVA_CLASS = 'It loads a Java class.';
 
@@ -56,13 +57,17 @@ export const streamOptions = defineOptions({
     'openlineage.integration.<key>',
   ],
   refused: {
-    'gtid.source.includes': 'Every transaction in the binlog is delivered; filter by table instead.',
-    'gtid.source.excludes': 'Every transaction in the binlog is delivered; filter by table instead.',
+    'gtid.source.includes':
+      'Every transaction in the binlog is delivered; filter by table instead.',
+    'gtid.source.excludes':
+      'Every transaction in the binlog is delivered; filter by table instead.',
     'gtid.source.filter.dml.events': 'It belongs to gtid.source.includes and .excludes.',
     'gtid.ignore.on.recovery': 'A position that has GTIDs is always resumed by them.',
     'internal.log.position.check.enable': 'The saved position is always checked.',
-    'internal.schema.history.internal.ddl.filter': 'Statements that shape no table are always passed over.',
-    'post.processors': 'A value read later is not the value of the change; use binlog_row_image=FULL.',
+    'internal.schema.history.internal.ddl.filter':
+      'Statements that shape no table are always passed over.',
+    'post.processors':
+      'A value read later is not the value of the change; use binlog_row_image=FULL.',
     'sourceinfo.struct.maker': JAVA_CLASS,
     'transaction.metadata.factory': JAVA_CLASS,
     'signal.<key>': NO_SIGNALS,

@@ -9,7 +9,11 @@ import { RowEmitter, type RecordOutput } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
 
-const OLD_TEMPORAL_TYPES: readonly number[] = [WireType.oldTime, WireType.oldDatetime, WireType.oldTimestamp];
+const OLD_TEMPORAL_TYPES: readonly number[] = [
+  WireType.oldTime,
+  WireType.oldDatetime,
+  WireType.oldTimestamp,
+];
 
 /** The end of a current row's period: the last TIMESTAMP, in 2038 or, from MariaDB 11.5, in 2106. */
 const OPEN_PERIOD_END = 0x7fffffff;
@@ -45,11 +49,21 @@ export class TableBinding {
       const first = rows.next();
       const before = op === 'c' ? undefined : first;
       const after = op === 'u' ? rows.nextAfter(first) : op === 'c' ? first : undefined;
-      this.emit(this.ifCurrent(before), this.ifCurrent(after), new SourceInfo(scope, at, index), out);
+      this.emit(
+        this.ifCurrent(before),
+        this.ifCurrent(after),
+        new SourceInfo(scope, at, index),
+        out,
+      );
     }
   }
 
-  private emit(before: Cells | undefined, after: Cells | undefined, source: SourceInfo, out: RecordOutput): void {
+  private emit(
+    before: Cells | undefined,
+    after: Cells | undefined,
+    source: SourceInfo,
+    out: RecordOutput,
+  ): void {
     const { skippedOperations } = this.table.context.options;
     if (skippedOperations.includes(before && after ? 'u' : after ? 'c' : 'd')) return;
     if (before && after) this.emitter.update(before, after, source, out);
@@ -69,7 +83,9 @@ export class TableBinding {
 
   private assertComplete(presence: NonNullable<Presence>, event: BinlogEvent): void {
     const { key, row } = this.table.fields;
-    const missing = [...key, ...row].find(({ column, whenAbsent }) => !presence[column] && whenAbsent === undefined);
+    const missing = [...key, ...row].find(
+      ({ column, whenAbsent }) => !presence[column] && whenAbsent === undefined,
+    );
     if (!missing) return;
     throw new FatalError(
       `The rows of ${this.table.id} at ${describeLocation(event)} lack the column ${missing.name}: the session that wrote them had binlog_row_image=MINIMAL.`,

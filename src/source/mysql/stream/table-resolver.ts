@@ -62,12 +62,18 @@ export class TableResolver {
     this.catalog.put(definition);
     this.forgetBindings();
     const origin = definition === fromServer ? 'the server' : 'the binlog';
-    log.warn(`Learned ${tableId(map)} anew from ${origin}: ${why}.`, { position: describeLocation(transaction) });
+    log.warn(`Learned ${tableId(map)} anew from ${origin}: ${why}.`, {
+      position: describeLocation(transaction),
+    });
     return undefined;
   }
 
   /** Today's definition if it is provably that of the rows; otherwise why it is not. */
-  private async fromServer(map: TableMap, described: DescribedTable, at: BinlogLocation): Promise<TableDefinition | string> {
+  private async fromServer(
+    map: TableMap,
+    described: DescribedTable,
+    at: BinlogLocation,
+  ): Promise<TableDefinition | string> {
     const { server, charsets } = this.context;
     const known = this.catalog.table(map);
     const today = await server.withSession((session) => learnTable(server, session, map, known));
@@ -77,7 +83,9 @@ export class TableResolver {
     this.history ??= new DdlHistory(server, charsets, at);
     await this.history.catchUp();
     const later = this.history.changeSince({ file: at.file, offset: at.offset + 1 }, map);
-    return later ? `today's definition is of no use, as DDL changed the table at ${describeLocation(later)}` : today.definition;
+    return later
+      ? `today's definition is of no use, as DDL changed the table at ${describeLocation(later)}`
+      : today.definition;
   }
 
   private describe(map: TableMap): DescribedTable {

@@ -1,0 +1,98 @@
+import { styleText } from 'node:util';
+import { FatalError, messageOf } from '../errors.js';
+import { neutralise } from '../monitor/readable.js';
+import type { Finding, SourceReport } from '../source/source.js';
+import type { Gateway } from './with-gateway.js';
+
+const MARKS = {
+  ok: ['green', 'ok     '],
+  warning: ['yellow', 'warning'],
+  error: ['red', 'error  '],
+} as const;
+const INDENT = ' '.repeat(9);
+
+export async function openSink({ sink, sinkName }: Gateway): Promise<void> {
+  try {
+    await sink.open();
+  } catch (error) {
+    if (error instanceof FatalError) throw error;
+    throw new FatalError(
+      `Cannot open the ${sinkName} sink: ${messageOf(error).replace(/\.$/, '')}.`,
+      `Check that it is running, and the debezium.sink.${sinkName}.* properties.`,
+    );
+  }
+}
+
+/** Reports on every part, whatever is wrong with the others. It is safe beside a running gateway. */
+export async function check(gateway: Gateway): Promise<void> {
+  const { source, store, sink, sinkName, redact } = gateway;
+  const report = new Report((text) => process.stdout.write(`${text}\n`), redact);
+  report.add('ok', 'The properties are valid.');
+
+  const saved = await report.attempt(
+    () => store.load(),
+    (found) =>
+      found
+        ? `A position is saved in ${store.location}.`
+        : `The first run will save its position in ${store.location}.`,
+  );
+  const found = await report.attempt(
+    () => source.check(saved),
+    ({ server }) => `Connected to ${server}.`,
+  );
+  for (const { level, problem, remedy } of found?.findings ?? [])
+    report.add(level, problem, remedy);
+  await report.attempt(
+    () => openSink(gateway).finally(() => sink.close()),
+    () => `The ${sinkName} sink is ready.`,
+  );
+  report.finish(found?.tables ?? []);
+  if (report.errors > 0) process.exitCode = 1;
+}
+
+class Report {
+  errors = 0;
+
+  constructor(
+    private readonly print: (line: string) => void,
+    private readonly redact: (text: string) => string,
+  ) {}
+
+  add(level: Finding['level'] | 'ok', text: string, remedy?: string): void {
+    const [colour, mark] = MARKS[level];
+    if (level === 'error') this.errors++;
+    this.print(`${process.stdout.isTTY ? styleText(colour, mark) : mark}  ${this.clean(text)}`);
+    if (remedy) this.print(INDENT + this.clean(remedy));
+  }
+
+  async attempt<T>(
+    step: () => Promise<T>,
+    describe: (result: T) => string,
+  ): Promise<T | undefined> {
+    try {
+      const result = await step();
+      this.add('ok', describe(result));
+      return result;
+    } catch (error) {
+      if (!(error instanceof FatalError)) throw error;
+      this.add('error', error.problem, error.remedy);
+      return undefined;
+    }
+  }
+
+  finish(tables: SourceReport['tables']): void {
+    const width = tables.reduce(
+      (widest, { table }) => Math.max(widest, table.length),
+      'Table'.length,
+    );
+    if (tables.length > 0) this.print(`\n${'Table'.padEnd(width)}  Topic`);
+    for (const { table, topic } of tables)
+      this.print(neutralise(`${table.padEnd(width)}  ${topic}`));
+    const problems = this.errors === 1 ? '1 problem' : `${this.errors} problems`;
+    this.print(this.errors === 0 ? '\nReady to run.' : `\n${problems} to fix.`);
+  }
+
+  private clean(text: string): string {
+    return this.redact(text).split('\n').map(neutralise).join(`\n${INDENT}`);
+  }
+}

@@ -1,0 +1,73 @@
+// The one place that wires the parts together.
+import { loadSettings } from '../config/load.js';
+import type { Settings } from '../config/settings.js';
+import { configureConverters } from '../converters/index.js';
+import { engineOptions } from '../engine/options.js';
+import type { PipelineParts } from '../engine/pipeline.js';
+import { FatalError } from '../errors.js';
+import type { Logger } from '../monitor/logger.js';
+import { createLogger, loggingOptions } from '../monitor/logging.js';
+import { configureMysql } from '../source/mysql/index.js';
+import { createStore, stateOptions } from '../state/index.js';
+import { configureSink } from './sinks.js';
+
+export interface CommonOptions {
+  readonly config?: string;
+}
+
+/** Made, but not yet connected to anything. */
+export interface Gateway extends PipelineParts {
+  readonly sinkName: string;
+  readonly redact: (text: string) => string;
+}
+
+/** Runs a command on the configured parts. Any failure is reported, and sets the exit code. */
+export async function withGateway(
+  { config }: CommonOptions,
+  command: (gateway: Gateway) => Promise<void>,
+): Promise<void> {
+  // Until the settings are valid, their problems are for a person to read, wherever stderr goes.
+  let report = (text: string): void => void process.stderr.write(`${text}\n`);
+  const fail = (error: unknown): void => {
+    const isExpected = error instanceof FatalError;
+    report(
+      isExpected
+        ? error.message
+        : `Internal error; please report it. ${(error as Error).stack ?? String(error)}`,
+    );
+    process.exitCode = 1;
+  };
+  process.on('uncaughtException', (error) => {
+    fail(error);
+    process.exit();
+  });
+  try {
+    const gateway = await assemble(
+      loadSettings({ cwd: process.cwd(), env: process.env, file: config }),
+    );
+    report = (text) => gateway.log.error(text);
+    await command(gateway);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+async function assemble(settings: Settings): Promise<Gateway> {
+  const logging = settings.read(loggingOptions);
+  const options = settings.read(engineOptions);
+  const state = settings.read(stateOptions);
+  const createSource = configureMysql(settings);
+  const createConverters = await configureConverters(settings);
+  const createSink = await configureSink(settings);
+  settings.assertValid();
+
+  const redact = (text: string): string => settings.redact(text);
+  const log: Logger = createLogger(logging, redact);
+  const source = createSource({ log });
+  const converters = createConverters({ log });
+  const { key, value, header } = converters;
+  const formats = { key: key.format, value: value.format, header: header.format };
+  const { name: sinkName, sink } = createSink({ log, formats });
+  const store = createStore(state, { pipeline: source.name });
+  return { source, converters, sink, sinkName, store, options, log, redact };
+}
