@@ -10,5 +10,7 @@ export type { LogFields, Logger } from './monitor/logger.js';
 export type { Plugin, PluginContext } from './plugin.js';
 export type * from './record/change-record.js';
 export * from './record/schema.js';
+export { DECIMAL_NAME, decimalText } from './record/decimal.js';
 export { PlainStruct, readField, writeValue } from './record/values.js';
 export { type KeyStore, readKeyStore, readTrustStore, type TrustStore } from './tls/stores.js';
+export * from './transforms/transform.js';

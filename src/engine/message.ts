@@ -18,6 +18,10 @@ export class Message {
   readonly origin: RecordOrigin;
   readonly topic: string;
   readonly partition: number | null;
+  /** Unique per record and the same on replay. Only for a sink that wants ids. */
+  id: string | undefined;
+  /** Only for a sink that wants records. */
+  record: ChangeRecord | undefined;
 
   constructor(
     record: ChangeRecord,

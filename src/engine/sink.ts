@@ -10,12 +10,28 @@ export interface SinkLimits {
   readonly batchMessages?: number;
   /** The most bytes in one `send`, by `Message.size`. A larger message is sent alone. */
   readonly batchBytes?: number;
+  /** A message's bytes as the service counts them, if that is not `Message.size`. */
+  sizeOf?(message: Message): number;
+  /** A larger message is rejected without being sent. */
+  readonly messageBytes?: number;
+  /**
+   * Splits messages into lanes that may overtake each other; a `send` then holds one lane's.
+   * Messages of one topic and key must share a lane.
+   */
+  laneOf?(message: Message): string;
+  /** How many lanes may have a `send` under way at once. 1 by default. */
+  readonly concurrency?: number;
+  /** For a service that may store a batch in part or in any order: no `send` repeats a key. */
+  readonly distinctKeys?: true;
 }
 
 /** Messages of a batch that were not confirmed. */
 export interface SendFailure {
-  /** `retry` if trying again can help; `rejected` if the service can never accept them. */
-  readonly verdict: 'retry' | 'rejected';
+  /**
+   * `retry` if trying again can help; `rejected` if the service can never accept them;
+   * `no-destination` if their topic does not exist and the sink cannot create it.
+   */
+  readonly verdict: 'retry' | 'rejected' | 'no-destination';
   readonly messages: readonly Message[];
   /** For a rejection, with the limit that was broken and the remedy. */
   readonly reason: string;
@@ -27,6 +43,8 @@ export interface SendFailure {
  */
 export interface Sink {
   readonly limits: SinkLimits;
+  /** What each message should carry beside its bytes. With `records`, nothing is converted. */
+  readonly wants?: { readonly ids?: true; readonly records?: true };
 
   /** Connects and proves that the settings work, without sending. Any error stops start-up. */
   open(): Promise<void>;
@@ -34,8 +52,8 @@ export interface Sink {
   /**
    * Resolves, with no failures, once the service has durably accepted every message.
    *
-   * Calls do not overlap. Messages of one topic and key must be stored in the order given, so none
-   * may be stored after an earlier one that is to be retried. The next call then holds exactly the
+   * A lane's calls do not overlap. Messages of one topic and key must be stored in the order given, so none
+   * may be stored after an earlier one that is to be retried. The lane's next call holds exactly the
    * messages to retry, in their order. Throwing a FatalError stops capture; any other error retries
    * the whole batch, so reconnect here if need be.
    *

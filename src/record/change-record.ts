@@ -21,6 +21,11 @@ export interface RecordOrigin {
   describePosition(): string;
 }
 
+/** Unique per record and the same on replay. Its text is built only when it is asked for. */
+export interface ChangeId {
+  toString(): string;
+}
+
 export interface Header {
   readonly name: string;
   readonly schema: Schema;
@@ -32,6 +37,7 @@ export interface ChangeRecord {
   /** What the source made it as, whatever transforms did since. */
   readonly kind: RecordKind;
   readonly origin: RecordOrigin;
+  readonly id: ChangeId;
   readonly topic: string;
   /** Null leaves the choice to the sink. */
   readonly partition: number | null;

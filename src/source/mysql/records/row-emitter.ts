@@ -1,8 +1,9 @@
-import type { ChangeRecord, Header, RecordKind } from '../../../record/change-record.js';
+import type { ChangeId, ChangeRecord, Header, RecordKind } from '../../../record/change-record.js';
 import { required, type Struct, type StructSchema } from '../../../record/schema.js';
 import { sameBytes } from '../binlog/byte-reader.js';
 import type { ReadUnrepresentable, Wire } from '../columns/codec.js';
 import type { CapturedTable } from './captured-table.js';
+import { SnapshotRowId, StreamedId } from './change-ids.js';
 import type { MappedField } from './column-mapper.js';
 import { Envelope, type Clock, type Operation } from './envelope.js';
 import { ABSENT_CELL, Row, type Cells, type RowLayout } from './row.js';
@@ -39,6 +40,8 @@ export class RowEmitter {
   private readonly rowLayout: RowLayout;
   private readonly keyLayout: RowLayout | undefined;
   private readonly storedTextChecks: readonly StoredTextCheck[];
+  private readonly hasUniqueKey: boolean;
+  private rowsRead = 0;
 
   constructor(
     readonly table: CapturedTable,
@@ -54,6 +57,11 @@ export class RowEmitter {
     });
     this.rowLayout = layout(rowSchema, fields.row);
     this.keyLayout = keySchema ? layout(keySchema, fields.key) : undefined;
+    this.hasUniqueKey =
+      table.definition.primaryKey.length > 0 &&
+      table.definition.primaryKey.every((part) =>
+        fields.key.some(({ column }) => table.definition.columns[column]!.name === part.column),
+      );
     this.storedTextChecks = fields.row.flatMap(({ name, column, unrepresentable }) => {
       const { cell, wire } = place(column);
       return unrepresentable ? [{ name, slot: cell * 2, read: unrepresentable(wire) }] : [];
@@ -61,7 +69,15 @@ export class RowEmitter {
   }
 
   read(row: Cells, source: SourceInfo, out: RecordOutput): void {
-    this.emit('r', null, row, source, out);
+    const { table, keyLayout, rowLayout } = this;
+    const key = keyLayout ? new Row(keyLayout, row) : null;
+    const after = new Row(rowLayout, row);
+    const id =
+      key && this.hasUniqueKey
+        ? new SnapshotRowId(source, key, 0)
+        : new SnapshotRowId(source, after, ++this.rowsRead);
+    const headers = this.withStoredText(table.context.headers, 'after', row);
+    emitEnvelope(table, 'r', id, key, null, after, source, headers, out);
   }
 
   create(row: Cells, source: SourceInfo, out: RecordOutput): void {
@@ -94,6 +110,7 @@ export class RowEmitter {
     out.records.push({
       kind: 'tombstone',
       origin,
+      id: new StreamedId(source, 'tombstone'),
       topic,
       partition: null,
       keySchema,
@@ -122,7 +139,17 @@ export class RowEmitter {
       before && new Row(rowLayout, before),
       after && new Row(rowLayout, after),
     ] as const;
-    return emitEnvelope(table, op, key, rows[0], rows[1], source, headers, out);
+    return emitEnvelope(
+      table,
+      op,
+      new StreamedId(source, KINDS[op]),
+      key,
+      rows[0],
+      rows[1],
+      source,
+      headers,
+      out,
+    );
   }
 
   /** A zero date, say, is sent as null; a header then has what the server really holds. */
@@ -144,12 +171,23 @@ export class RowEmitter {
 }
 
 export function emitTruncate(table: CapturedTable, source: SourceInfo, out: RecordOutput): void {
-  emitEnvelope(table, 't', null, null, null, source, table.context.headers, out);
+  emitEnvelope(
+    table,
+    't',
+    new StreamedId(source, 'truncate'),
+    null,
+    null,
+    null,
+    source,
+    table.context.headers,
+    out,
+  );
 }
 
 function emitEnvelope(
   table: CapturedTable,
   op: Operation,
+  id: ChangeId,
   key: Struct | null,
   before: Struct | null,
   after: Struct | null,
@@ -162,6 +200,7 @@ function emitEnvelope(
   const record: ChangeRecord = {
     kind: KINDS[op],
     origin: source,
+    id,
     topic: table.topic,
     partition: null,
     keySchema: key && key.schema,

@@ -1,4 +1,5 @@
 // Records that are not rows: DDL, heartbeats and the bounds of transactions.
+import { hash, randomUUID } from 'node:crypto';
 import type {
   ChangeRecord,
   Header,
@@ -40,6 +41,7 @@ const TRANSACTION_VALUE = structSchema(
 function sideRecord(
   kind: RecordKind,
   origin: RecordOrigin,
+  id: string,
   topic: string,
   key: Struct,
   value: Struct,
@@ -48,6 +50,7 @@ function sideRecord(
   return {
     kind,
     origin,
+    id,
     topic,
     partition: null,
     keySchema: key.schema,
@@ -69,7 +72,14 @@ function originAt({ file, offset }: BinlogLocation): RecordOrigin {
 export function heartbeatRecord({ naming }: TableContext, at: BinlogLocation): ChangeRecord {
   const key = new PlainStruct(HEARTBEAT_KEY, [naming.prefix]);
   const value = new PlainStruct(HEARTBEAT_VALUE, [Date.now()]);
-  return sideRecord('heartbeat', originAt(at), naming.heartbeatTopic, key, value);
+  return sideRecord(
+    'heartbeat',
+    originAt(at),
+    `${naming.prefix}/heartbeat/${randomUUID()}`,
+    naming.heartbeatTopic,
+    key,
+    value,
+  );
 }
 
 /** Counts one transaction's changes, for their `transaction` blocks and its END record. */
@@ -96,7 +106,14 @@ export class TransactionNumbering {
       status === 'END' ? [this.total, tables.length > 0 ? tables : null] : [null, null];
     const key = new PlainStruct(TRANSACTION_KEY, [this.id]);
     const value = new PlainStruct(TRANSACTION_VALUE, [status, this.id, ...counts, this.millis]);
-    return sideRecord('transaction', originAt(this.at), this.topic, key, value);
+    return sideRecord(
+      'transaction',
+      originAt(this.at),
+      `${this.topic}/${this.id}/${status}`,
+      this.topic,
+      key,
+      value,
+    );
   }
 }
 
@@ -143,9 +160,11 @@ export class DdlRecords {
     const tableChange = tableChangeOf(change, options);
     const fields = [source, Date.now(), database, null, ddl, tableChange ? [tableChange] : []];
     const key = new PlainStruct(this.keySchema, [database]);
+    const statement = hash('sha256', `${change.type} ${change.table?.name} ${ddl}`, 'base64url');
     return sideRecord(
       'ddl',
       source,
+      `${source.identify()}/${statement.slice(0, 22)}`,
       naming.prefix,
       key,
       new PlainStruct(this.valueSchema, fields),

@@ -57,11 +57,16 @@ export interface Provenance extends BinlogLocation {
   readonly gtid: string | null;
   readonly thread: number | null;
   readonly query: string | null;
+  /** Where its transaction starts in the same file. */
+  readonly transactionOffset: number;
+  /** How many changes that transaction made to the same table before this event. */
+  readonly changesBefore: number;
 }
 
 export function snapshotProvenance({ file, offset }: BinlogLocation, micros: number): Provenance {
   const nanos = BigInt(micros) * 1000n;
-  return { file, offset, micros, nanos, serverId: 0, gtid: null, thread: null, query: null };
+  const none = { serverId: 0, gtid: null, thread: null, query: null, changesBefore: 0 };
+  return { file, offset, micros, nanos, transactionOffset: offset, ...none };
 }
 
 export interface SourceIdentity {
@@ -137,6 +142,14 @@ export class SourceInfo implements Struct, RecordOrigin {
   describePosition(): string {
     const location = describeLocation(this.at);
     return this.marker === 'false' ? `${location} row ${this.row}` : `the snapshot of ${location}`;
+  }
+
+  /** By counting a table's rows, which unlike offsets and events are the same on a replica. */
+  identify(): string {
+    const { gtid, file, transactionOffset, changesBefore } = this.at;
+    const transaction = gtid ?? `${file}:${transactionOffset}`;
+    const change = this.marker === 'false' ? changesBefore + this.row : 'snapshot';
+    return `${this.scope.identity.prefix}/${transaction}/${this.scope.subject.database}.${this.scope.subject.table ?? ''}/${change}`;
   }
 
   writeField(index: number, writer: ValueWriter): void {

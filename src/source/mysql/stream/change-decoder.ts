@@ -22,6 +22,7 @@ export class ChangeDecoder implements RecordOutput {
   numbering: TransactionNumbering | undefined;
   private readonly tables: TableResolver;
   private readonly ddlRecords: DdlRecords;
+  private rowsByTable = new Map<string, number>();
   private readonly droppedEvents = new Map<string, number>();
 
   constructor(
@@ -33,6 +34,7 @@ export class ChangeDecoder implements RecordOutput {
   }
 
   begin(transaction: Transaction): void {
+    this.rowsByTable = new Map();
     const { options, naming } = this.context.records;
     if (!options.transactionMetadata || !transaction.hasBegun) return;
     const { opening, first, file, offset } = transaction;
@@ -83,14 +85,17 @@ export class ChangeDecoder implements RecordOutput {
       return true;
     const query =
       annotation && this.context.records.options.includeQuery ? textOf(annotation) : null;
+    const { id } = binding.table;
+    const before = this.rowsByTable.get(id) ?? 0;
     const at = provenance(
       transaction,
       event,
       microsOf(transaction, event),
       transaction.thread,
       query,
+      before,
     );
-    binding.decode(event, at, this);
+    this.rowsByTable.set(id, before + binding.decode(event, at, this));
     return true;
   }
 
@@ -106,7 +111,7 @@ export class ChangeDecoder implements RecordOutput {
       );
     // Debezium keeps only the milliseconds of a statement's time.
     const micros = Math.floor(microsOf(transaction, event) / 1000) * 1000;
-    const at = provenance(transaction, event, micros, null, null);
+    const at = provenance(transaction, event, micros, null, null, 0);
     if (meaning.kind === 'truncate') return this.truncate(meaning.table, at);
 
     const changes = this.catalog.apply(query);
@@ -148,11 +153,12 @@ function microsOf({ opening }: Transaction, event: BinlogEvent): number {
 }
 
 function provenance(
-  { opening }: Transaction,
+  { opening, offset: transactionOffset }: Transaction,
   event: BinlogEvent,
   micros: number,
   thread: number | null,
   query: string | null,
+  changesBefore: number,
 ): Provenance {
   const { file, offset } = event;
   const gtid = opening?.gtid?.text ?? null;
@@ -165,6 +171,8 @@ function provenance(
     gtid,
     thread,
     query,
+    transactionOffset,
+    changesBefore,
   };
 }
 

@@ -40,12 +40,14 @@ export class TableBinding {
     this.periodEndSlot = table.definition.columns.findIndex(({ period }) => period === 'end') * 2;
   }
 
-  decode(event: BinlogEvent, at: Provenance, out: RecordOutput): void {
+  /** Returns how many rows the event has. */
+  decode(event: BinlogEvent, at: Provenance, out: RecordOutput): number {
     const rows = new RowsEvent(event, this.layout);
     const { op } = rows;
     if (rows.presence) this.assertComplete(rows.presence, event);
     const scope = this.table.scopeIn(event.file);
-    for (let index = 0; rows.hasMore; index++) {
+    let index = 0;
+    for (; rows.hasMore; index++) {
       const first = rows.next();
       const before = op === 'c' ? undefined : first;
       const after = op === 'u' ? rows.nextAfter(first) : op === 'c' ? first : undefined;
@@ -56,6 +58,7 @@ export class TableBinding {
         out,
       );
     }
+    return index;
   }
 
   private emit(

@@ -1,0 +1,19 @@
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { messageOf } from '../errors.js';
+
+/**
+ * The default export of the user's own code: a path from the working directory, or a package that
+ * is installed there. Throws an Error that says why not, for the caller to report under its key.
+ */
+export async function importUserModule(specifier: string): Promise<unknown> {
+  const require = createRequire(resolve('application.js'));
+  const isFile = !specifier.startsWith('@') && /\.[cm]?js$/.test(specifier);
+  try {
+    const path = require.resolve(isFile ? resolve(specifier) : specifier);
+    return ((await import(pathToFileURL(path).href)) as { default?: unknown }).default;
+  } catch (cause) {
+    throw new Error(`cannot load ${specifier}: ${messageOf(cause).split('\n')[0]}`, { cause });
+  }
+}
