@@ -56,13 +56,14 @@ export class Connector {
   }
 
   get driverOptions(): DriverOptions {
-    const { user, password, connectTimeoutMs } = this.options;
+    const { user, password, connectTimeoutMs, allowPublicKeyRetrieval } = this.options;
     return {
       host: this.host,
       port: this.port,
       user,
       password,
       ssl: this.tls,
+      allowPublicKeyRetrieval,
       charset: 'utf8mb4',
       connectTimeout: connectTimeoutMs,
       keepAliveInitialDelay: 10_000,
@@ -111,6 +112,12 @@ export class Connector {
       return new FatalError(
         `${this.address} does not offer TLS, which debezium.source.database.ssl.mode demands.`,
         'Give the server a certificate (ssl_cert and ssl_key in my.cnf), or use the mode preferred.',
+      );
+    }
+    if (error.message.includes('allowPublicKeyRetrieval')) {
+      return new FatalError(
+        `${this.address} wants the password of ${user} encrypted, and the connection has no TLS.`,
+        'Use TLS, or on a trusted network set debezium.source.database.allowPublicKeyRetrieval=true.',
       );
     }
     const isUntrusted = tlsMode.startsWith('verify') && /certificate|altnames/i.test(error.message);

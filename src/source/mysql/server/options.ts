@@ -1,4 +1,11 @@
-import { integer, listOf, milliseconds, named, text } from '../../../config/option-types.js';
+import {
+  boolean,
+  integer,
+  listOf,
+  milliseconds,
+  named,
+  text,
+} from '../../../config/option-types.js';
 import { verbatim } from '../../../config/option-types.js';
 import { defineOptions, type OptionType, type ValuesOf } from '../../../config/option.js';
 
@@ -27,7 +34,6 @@ const statements: OptionType<readonly string[]> = {
 };
 
 const JDBC_OPTIONS = [
-  'allowPublicKeyRetrieval',
   'autoReconnect',
   'characterEncoding',
   'characterSetResults',
@@ -108,6 +114,13 @@ export const connectionOptions = defineOptions({
       type: verbatim,
       secret: true,
       doc: "The key store's password.",
+    },
+    allowPublicKeyRetrieval: {
+      key: 'database.allowPublicKeyRetrieval',
+      aliases: ['driver.allowPublicKeyRetrieval'],
+      type: boolean,
+      default: 'false',
+      doc: 'Without TLS, encrypts the password with a key that the server sends, which an eavesdropper could replace.',
     },
     initialStatements: {
       key: 'database.initial.statements',
