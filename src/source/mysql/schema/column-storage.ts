@@ -75,7 +75,12 @@ export function convertedColumn(
   const characters = column.type.endsWith('text') ? charactersIn(column) : undefined;
   const converted = { ...column, charset };
   if (column.spelling?.charset) noteSpelling(converted, { charset });
-  return fitted(converted, characters, traits);
+  const result = fitted(converted, characters, traits);
+  // From ucs2, MySQL may pick a smaller type than the characters need.
+  if (old === 'ucs2' && traits.flavour === 'mysql' && result.type !== column.type) {
+    throw new NotUnderstood(`the size of ${column.name} after CONVERT TO cannot be told`);
+  }
+  return result;
 }
 
 /** The server keeps a label's bytes and reads them in the new character set. */

@@ -4,7 +4,7 @@ import type { ColumnClause } from './column-clause.js';
 import { storedColumn } from './column-storage.js';
 import { readDataType } from './data-type.js';
 import type { ColumnDefinition, TableDefinition, TableName } from './definitions.js';
-import { isPrintedByServer, NotUnderstood } from './dialect.js';
+import { hasMode, isPrintedByServer, NotUnderstood } from './dialect.js';
 import { readConstraint, seesConstraint } from './index-clause.js';
 import type { IndexSpec } from './index-clause.js';
 import { mayHideCharacters } from './stored-label.js';
@@ -44,11 +44,31 @@ export function createTable(tokens: Tokens, name: TableName, known: Surroundings
 
   const inherits = !options.charset || options.charset === 'default';
   const charset = inherits ? known.databaseCharset(name.database) : options.charset!;
+  if (isPrintedByServer(tokens.statement)) refuseLossyPrint(tokens, clauses, inherits);
   const context = { traits: tokens.traits, charset };
   const stored = clauses.map((clause) => storedColumn(clause, context));
   const columns = isPrintedByServer(tokens.statement) ? stored.map(withDoubts) : stored;
   addTimestampDefaults(columns, clauses, tokens);
   return finish(name, { ...options, charset, columns, indexes }, tokens);
+}
+
+/** In some modes, what the server prints for CREATE TABLE … SELECT is not the table it made. */
+function refuseLossyPrint(
+  { statement }: Tokens,
+  clauses: readonly ColumnClause[],
+  inherits: boolean,
+): void {
+  for (const { column, labels } of clauses) {
+    const hasBackslash = labels?.some((label) => label.includes('\\'));
+    const isUnclear =
+      (hasBackslash && hasMode(statement, 'NO_BACKSLASH_ESCAPES')) ||
+      (inherits &&
+        !column.charset &&
+        /char|text|enum|set/.test(column.type) &&
+        hasMode(statement, 'PRINTS_NO_OPTIONS'));
+    if (isUnclear)
+      throw new NotUnderstood(`the statement's sql_mode leaves ${column.name} in doubt`);
+  }
 }
 
 function withDoubts(column: ColumnDefinition): ColumnDefinition {

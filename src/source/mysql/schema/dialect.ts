@@ -29,6 +29,8 @@ const MODE_BITS = {
   ORACLE: 1n << 9n,
   MSSQL: 1n << 10n,
   MAXDB: 1n << 12n,
+  // NO_TABLE_OPTIONS, and those that imply it: POSTGRESQL, ORACLE, MSSQL, DB2, MAXDB and ANSI.
+  PRINTS_NO_OPTIONS: (1n << 14n) | (0b11111n << 8n) | (1n << 18n),
   NO_BACKSLASH_ESCAPES: 1n << 20n,
   EMPTY_STRING_IS_NULL: 1n << 32n,
 };
@@ -50,5 +52,5 @@ export type Mutable<T> = { -readonly [K in keyof T]: T[K] };
 
 /** True of SHOW CREATE TABLE, and of what the binlog holds in place of CREATE TABLE … SELECT. */
 export function isPrintedByServer({ sql }: Statement): boolean {
-  return /^CREATE (OR REPLACE )?TABLE [^\n]* \(\n {2}\S/.test(sql);
+  return /^CREATE (OR REPLACE )?TABLE [^\n]* \(\n {2}[`"]/.test(sql);
 }

@@ -11,6 +11,7 @@ import type { TableOptions } from './table-options.js';
 import type { Tokens } from './tokens.js';
 
 const POINT_BYTES = 25;
+const GEOMETRY_PREFIX_BYTES = 8;
 
 export interface TableDraft extends TableOptions {
   charset: string;
@@ -64,19 +65,28 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
       const parts = index.parts.flatMap((part) => {
         // A key WITHOUT OVERLAPS holds the period's end and then its start.
         if (period && sameName(part.column, period.name ?? '')) return periodParts.toReversed();
-        return part.column ? fitPart(part, columnOf(part)) : part;
+        return part.column ? { ...part, column: columnOf(part).name } : part;
       });
       const isUnique = index.kind === 'primary' || index.kind === 'unique';
       if (rowEnd && isUnique && !parts.some((part) => sameName(part.column, rowEnd.name))) {
         parts.push({ column: rowEnd.name });
       }
-      return { ...index, parts };
+      // MariaDB hashes such a key, so that it cannot serve a foreign key.
+      const isLong = parts.some(
+        (part) => part.column && !part.prefix && /text$|blob$/.test(columnOf(part).type),
+      );
+      return isLong ? { ...index, parts, usingHash: true as const } : { ...index, parts };
     });
 
   let primaryKey: readonly KeyPart[] = [];
   const uniqueKeys: UniqueKey[] = [];
   const otherIndexes: OtherIndex[] = [];
-  const indexes = settledIndexes(resolved, tokens.isMariadb);
+  const indexes = settledIndexes(resolved, tokens.isMariadb).map((index) => ({
+    ...index,
+    parts: index.parts.map((part) =>
+      part.column ? fitPart(part, columnOf(part), tokens.isMariadb) : part,
+    ),
+  }));
   for (const { kind, name, parts, inline } of indexes) {
     if (kind === 'primary') {
       if (primaryKey.length > 0) throw new NotUnderstood('it would have two primary keys');
@@ -108,24 +118,16 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
   return table;
 }
 
-/** Spells the column as the table does, and drops a prefix that no longer cuts anything. */
-function fitPart(part: KeyPart, column: ColumnDefinition): KeyPart {
-  if (column.type === 'point')
-    return { ...part, column: column.name, prefix: true, length: part.length ?? POINT_BYTES };
-  if (/geometry|point|linestring|polygon/.test(column.type)) {
+/** Adds the prefix that a type needs, and drops one that no longer cuts anything. */
+function fitPart(part: KeyPart, { type, length }: ColumnDefinition, isMariadb: boolean): KeyPart {
+  if (type === 'point') return { length: POINT_BYTES, ...part, prefix: true };
+  if (/geometry|point|linestring|polygon/.test(type)) {
     // MariaDB hashes the whole value at first, and takes a prefix when it next redefines the table.
-    return {
-      ...part,
-      column: column.name,
-      prefix: true,
-      ...(part.prefix && { length: part.length ?? 8 }),
-    };
+    return part.prefix ? { length: GEOMETRY_PREFIX_BYTES, ...part } : { ...part, prefix: true };
   }
-  const canBeCut = /char$|binary$/.test(column.type)
-    ? (part.length ?? 0) < column.length!
-    : /text$|blob$/.test(column.type);
-  if (!part.prefix || canBeCut) return { ...part, column: column.name };
-  return part.descending ? { column: column.name, descending: true } : { column: column.name };
+  if (/text$|blob$/.test(type)) return isMariadb ? part : { ...part, prefix: true };
+  if (!part.prefix || (/char$|binary$/.test(type) && (part.length ?? 0) < length!)) return part;
+  return part.descending ? { column: part.column, descending: true } : { column: part.column };
 }
 
 /** With explicit_defaults_for_timestamp off, the first TIMESTAMP stamps itself. */

@@ -52,6 +52,14 @@ test.each([
   expect(catalog.whyUnknown(inD('t'))).toMatch(reason);
 });
 
+test('does not guess how MySQL widens a ucs2 column', () => {
+  const sqls = [
+    'CREATE TABLE t (a VARCHAR(20000) UNICODE)',
+    'ALTER TABLE t CONVERT TO CHARSET utf32',
+  ];
+  expect(catalogAfter(sqls).whyUnknown(inD('t'))).toMatch(/size of a/);
+});
+
 test('reports tables that it does not know', () => {
   const apply = (sql) => new Catalog(MYSQL).apply(statement(sql));
   expect(

@@ -11,6 +11,8 @@ const TABLE_MAP_EVENT = 19;
 const HEADER = 19;
 const CHECKSUM = 4;
 
+const quoted = (name) => `\`${name.replaceAll('`', '``')}\``;
+
 export async function startJudge(version, lowerCaseTableNames = 0) {
   const args = ['--binlog-row-metadata=FULL'];
   if (lowerCaseTableNames) args.push('--lower-case-table-names=1');
@@ -68,7 +70,7 @@ export async function startJudge(version, lowerCaseTableNames = 0) {
   async function learn(name) {
     const learner = new Catalog(traits);
     learner.apply({ sql: 'CREATE DATABASE d', database: '', sqlMode: 0n });
-    const [[, sql]] = await query(`SHOW CREATE TABLE d.${connection.escapeId(name, true)}`);
+    const [[, sql]] = await query(`SHOW CREATE TABLE d.${quoted(name)}`);
     const [{ definition }] = learner.apply({ sql, database: 'd', sqlMode: 0n });
     expect(learner.state().unknown).toEqual([]);
     return exactLabels(definition!, query);
@@ -76,7 +78,7 @@ export async function startJudge(version, lowerCaseTableNames = 0) {
 
   /** Shows nothing if the table takes no row of defaults. */
   async function expectRowImageToAgree({ name, columns }) {
-    const table = `d.${connection.escapeId(name, true)}`;
+    const table = `d.${quoted(name)}`;
     await query(`INSERT IGNORE INTO ${table} () VALUES (); TRUNCATE ${table}`).catch(() => {});
     const map = [...newEvents()].find(
       ({ type, body }) =>

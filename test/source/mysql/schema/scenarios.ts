@@ -60,6 +60,11 @@ export const EVERYWHERE = {
 };
 
 export const MYSQL = {
+  'tells a prefix as written from one as stored': [
+    "CREATE TABLE t (a CHAR(2), s SET('x', 'yy', 'z') COLLATE latin1_bin UNIQUE, UNIQUE k (a))",
+    'CREATE TABLE u (a CHAR(2), FOREIGN KEY (a) REFERENCES t (a), KEY b (a(2)))',
+    'ALTER TABLE t MODIFY s TEXT',
+  ],
   'lets an AUTO_INCREMENT column be nullable': ['CREATE TABLE t (a SERIAL NULL)'],
   'learns a generated invisible key': [
     'SET sql_generate_invisible_primary_key=ON',
@@ -80,6 +85,9 @@ export const MYSQL = {
 };
 
 export const MARIADB = {
+  'gives a foreign key its own index beside a long unique key': [
+    'CREATE TABLE t (a INT, b TEXT, UNIQUE (a, b), CONSTRAINT k FOREIGN KEY (a) REFERENCES p.parent (id))',
+  ],
   'counts the hashes of long unique keys': [
     'CREATE TABLE t (a TEXT UNIQUE, b VARCHAR(769), c INT, g GEOMETRY UNIQUE, p POINT UNIQUE, UNIQUE (b), UNIQUE (c) USING HASH)',
     'ALTER TABLE t DISABLE KEYS',

@@ -12,7 +12,7 @@ import { EVERYWHERE, MARIADB, MYSQL } from './scenarios.js';
 const numRuns = Number(process.env.TAILRACE_DDL_RUNS ?? 15);
 const seed = Number(process.env.TAILRACE_DDL_SEED ?? 1);
 /** Where the server's own result is erratic, the catalog gives the table up. */
-const DOUBTS = /CONVERT TO|a label (of|is not valid)/;
+const DOUBTS = /CONVERT TO|a label (of|is not valid)|sql_mode leaves/;
 
 describe.each(MYSQL_VERSIONS)('%s', (version) => {
   const isMariadb = version.startsWith('mariadb');
@@ -42,6 +42,17 @@ describe.each(MYSQL_VERSIONS)('%s', (version) => {
     expect(judge.table('t').columns[0]).toMatchObject(stamped);
     expect((await judge.learn('t')).columns[0]).toMatchObject(stamped);
   });
+
+  test.each(['ANSI', 'NO_BACKSLASH_ESCAPES'])(
+    'gives up a copy that is logged unclearly under %s',
+    async (mode) => {
+      await judge.reset();
+      await judge.run("CREATE TABLE t (e ENUM('a\\nb')) CHARSET latin1");
+      await judge.run('CREATE TABLE u (x TEXT) CHARSET gbk SELECT * FROM t', { mode });
+      await judge.expectAgreement(DOUBTS);
+      expect(judge.whyUnknown('u')).toMatch(/sql_mode leaves/);
+    },
+  );
 
   test('tells exact labels to a read-only user', async () => {
     await judge.reset();
