@@ -62,7 +62,7 @@ export function finish(name: TableName, draft: TableDraft, tokens: Tokens): Tabl
   const resolved = draft.indexes
     .filter((index) => index.kind !== 'period')
     .map((index) => {
-      const parts = index.parts.flatMap((part) => {
+      const parts = index.parts.flatMap<KeyPart>((part) => {
         // A key WITHOUT OVERLAPS holds the period's end and then its start.
         if (period && sameName(part.column, period.name ?? '')) return periodParts.toReversed();
         return part.column ? { ...part, column: columnOf(part).name } : part;
