@@ -87,10 +87,14 @@ export function findMismatch(
   { columns }: DescribedTable,
   charsets: Charsets,
 ): string | undefined {
-  if (columns.length !== definition.columns.length) {
+  // MariaDB's hidden hash columns come last, and a rebuild can drop them with no word in the DDL.
+  const expected = definition.columns.filter(
+    ({ internal }, index) => !internal || index < columns.length,
+  );
+  if (columns.length !== expected.length) {
     return `the rows have ${columns.length} columns and the known definition has ${definition.columns.length}`;
   }
-  for (const [index, column] of definition.columns.entries()) {
+  for (const [index, column] of expected.entries()) {
     const aspect = differingAspect(column, columns[index]!, charsets);
     if (aspect) return `column ${column.name} differs in its ${aspect}`;
   }
@@ -120,6 +124,7 @@ function differingAspect(
     const unit = BYTE_STRINGS[type] ?? bytesPerCharacter.get(charset) ?? 1;
     if (mapped.size !== unit * (column.length ?? 1)) return 'length';
   }
+  if (column.hasDoubtfulLabels && !mapped.labels) return 'labels, which were logged with `?`';
   if (labels && mapped.labels) {
     const logged = mapped.labels.map((label) => decodeText(charset, label));
     if (JSON.stringify(logged) !== JSON.stringify(labels)) return 'labels';

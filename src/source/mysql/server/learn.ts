@@ -107,7 +107,11 @@ export async function learnCatalog(
       databases.push({ name: name!, ddl, tables: tablesOf.get(name!)! });
     }
     for (const table of await listTables(session)) {
-      if (!filter.follows(table)) continue;
+      if (!filter.follows(table)) {
+        // Noted all the same, or a later CREATE TABLE IF NOT EXISTS would be believed.
+        if (filter.followsDatabase(table.database)) catalog.forget(table, 'it was not captured');
+        continue;
+      }
       try {
         const learned = await learnTable(server, session, table, previous.table(table));
         if (!learned) continue;
