@@ -3,17 +3,33 @@ const SHORT_COPY = 48;
 
 const BILLION = 1e9;
 
-const SHORT_FRAGMENT = 96;
+const SHORT_FRAGMENT = 64;
 
-/** Bytes that are written often. Short ones are also held as words, which copy faster. */
+/** 0000 to 9999 in ASCII, each as one little-endian word. */
+const FOUR_DIGITS = new Int32Array(10_000).map((_, value) => {
+  let word = 0;
+  for (let rest = value, digit = 0; digit < 4; digit++, rest = (rest / 10) | 0) {
+    word = (word << 8) | (0x30 + (rest % 10));
+  }
+  return word;
+});
+
+const NO_WORDS = new Float64Array(0);
+const padded = Buffer.alloc(SHORT_FRAGMENT);
+
+/** Bytes that are written often. Short ones are also held as doubles, which copy eight at a time. */
 export class Fragment {
-  readonly words: readonly number[];
+  readonly size: number;
+  readonly words: Float64Array = NO_WORDS;
 
   constructor(readonly bytes: Buffer) {
-    const length = bytes.length > SHORT_FRAGMENT ? 0 : Math.ceil(bytes.length / 4);
-    this.words = Array.from({ length }, (_, word) =>
-      bytes.readIntLE(word * 4, Math.min(4, bytes.length - word * 4)),
-    );
+    this.size = bytes.length;
+    if (this.size > SHORT_FRAGMENT) return;
+    padded.fill(0, bytes.copy(padded));
+    const words = new Float64Array(Math.ceil(this.size / 8));
+    for (let i = 0; i < words.length; i++) words[i] = padded.readDoubleLE(i * 8);
+    // A NaN may not keep its bits. UTF-8 never spells one.
+    if (!words.includes(Number.NaN)) this.words = words;
   }
 
   static of(text: string): Fragment {
@@ -26,23 +42,26 @@ export class ByteWriter {
   buffer: Buffer;
   view: DataView;
   length = 0;
+  /** That of `buffer`, which is slower to ask. */
+  private capacity: number;
 
   constructor(private readonly usualCapacity = 1024) {
     this.buffer = Buffer.allocUnsafeSlow(usualCapacity);
     this.view = new DataView(this.buffer.buffer);
+    this.capacity = usualCapacity;
   }
 
   /** Makes room for `count` bytes after `length`, for a caller that fills `buffer` itself. */
   reserve(count: number): void {
-    if (this.length + count > this.buffer.length) {
-      this.resize(Math.max(this.length + count, this.buffer.length * 2));
+    if (this.length + count > this.capacity) {
+      this.resize(Math.max(this.length + count, this.capacity * 2));
     }
   }
 
   /** Starts again, and gives back memory that an unusually large value took. */
   clear(): void {
     this.length = 0;
-    if (this.buffer.length > Math.max(this.usualCapacity * 4, 1 << 20)) {
+    if (this.capacity > Math.max(this.usualCapacity * 4, 1 << 20)) {
       this.resize(this.usualCapacity);
     }
   }
@@ -69,12 +88,12 @@ export class ByteWriter {
     this.length = length + count;
   }
 
-  fragment({ bytes, words }: Fragment): void {
-    this.reserve(bytes.length + 3);
+  fragment({ bytes, size, words }: Fragment): void {
+    this.reserve(size + 7);
     const { view, length } = this;
     if (words.length === 0) this.buffer.set(bytes, length);
-    else for (let i = 0; i < words.length; i++) view.setInt32(length + i * 4, words[i]!, true);
-    this.length = length + bytes.length;
+    else for (let i = 0; i < words.length; i++) view.setFloat64(length + i * 8, words[i]!, true);
+    this.length = length + size;
   }
 
   /** As UTF-8. */
@@ -107,13 +126,13 @@ export class ByteWriter {
   /** A whole number below a billion, padded with zeros to `width` digits. */
   digits(value: number, width: number): void {
     this.reserve(width);
-    const { buffer, length } = this;
+    const { buffer, view, length } = this;
     let rest = value | 0;
-    for (let at = length + width - 1; at >= length; at--) {
-      const tenth = (rest / 10) | 0;
-      buffer[at] = 0x30 + rest - tenth * 10;
-      rest = tenth;
+    let at = length + width;
+    for (; at >= length + 4; rest = (rest / 10_000) | 0) {
+      view.setInt32((at -= 4), FOUR_DIGITS[rest % 10_000]!, true);
     }
+    for (let word = FOUR_DIGITS[rest % 10_000]!; at > length; word <<= 8) buffer[--at] = word >> 24;
     this.length = length + width;
   }
 
@@ -121,6 +140,7 @@ export class ByteWriter {
     const resized = Buffer.allocUnsafeSlow(capacity);
     this.buffer.copy(resized, 0, 0, this.length);
     this.buffer = resized;
+    this.capacity = capacity;
     this.view = new DataView(resized.buffer);
   }
 }

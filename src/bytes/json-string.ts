@@ -3,6 +3,7 @@ import type { ByteWriter } from './byte-writer.js';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const LONGEST_PLAIN = 100;
 const SHORT_ESCAPES = {
   '"': '"',
   '\\': '\\',
@@ -35,6 +36,22 @@ function dialectOf(upperCaseHex: boolean, escapesSurrogates: boolean): JsonDiale
 export const CONNECT_JSON = dialectOf(true, true);
 
 export const MYSQL_JSON = dialectOf(false, false);
+
+/** For short ASCII that no dialect escapes. Returns false, with nothing written, for other text. */
+export function writePlainJsonString(out: ByteWriter, text: string): boolean {
+  const size = text.length;
+  if (size > LONGEST_PLAIN) return false;
+  out.reserve(size + 2);
+  const { buffer, length } = out;
+  for (let i = 0; i < size; i++) {
+    const code = text.charCodeAt(i);
+    if (code < 0x20 || code > 0x7e || code === QUOTE || code === BACKSLASH) return false;
+    buffer[length + 1 + i] = code;
+  }
+  buffer[length] = buffer[length + size + 1] = QUOTE;
+  out.length = length + size + 2;
+  return true;
+}
 
 export function writeJsonString(
   out: ByteWriter,

@@ -1,5 +1,5 @@
 import { ByteWriter, Fragment } from '../../bytes/byte-writer.js';
-import { CONNECT_JSON, writeJsonString } from '../../bytes/json-string.js';
+import { CONNECT_JSON, writeJsonString, writePlainJsonString } from '../../bytes/json-string.js';
 import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
 import type { ArraySchema, MapSchema, Schema, Struct } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
@@ -38,6 +38,9 @@ export class JsonWriter implements ValueWriter {
   out = new ByteWriter();
   private readonly plans = new WeakMap<object, Plan>();
   private readonly scratch = new ByteWriter();
+  /** Printing a bigint is slow, and an envelope's two `ts_ns` mostly repeat the last record's. */
+  private older = { value: 0n, digits: '0' };
+  private newer = { value: 0n, digits: '0' };
 
   constructor(private readonly style: JsonStyle) {}
 
@@ -75,7 +78,16 @@ export class JsonWriter implements ValueWriter {
   }
 
   bigint(value: bigint): void {
-    this.out.text(value.toString());
+    const { older, newer } = this;
+    if (value !== newer.value) {
+      if (value !== older.value) {
+        older.value = value;
+        older.digits = value.toString();
+      }
+      this.older = newer;
+      this.newer = older;
+    }
+    this.out.text(this.newer.digits);
   }
 
   float32(value: number): void {
@@ -87,6 +99,7 @@ export class JsonWriter implements ValueWriter {
   }
 
   string(value: string): void {
+    if (writePlainJsonString(this.out, value)) return;
     const { scratch } = this;
     scratch.clear();
     scratch.text(value);

@@ -1,10 +1,9 @@
-import { crc32 } from '@node-rs/crc32';
 import type { BinlogLocation } from '../position.js';
 import type { Packet } from '../server/packet-queue.js';
 import { ByteReader } from './byte-reader.js';
+import { CHECKSUM_SIZE, hasValidChecksum } from './checksums.js';
 import { damaged, EventType, HEADER_SIZE, type BinlogEvent } from './event.js';
 
-const CHECKSUM_SIZE = 4;
 /** On an event that the server makes up for this connection, and that no file holds. */
 const ARTIFICIAL_FLAG = 0x20;
 const FIRST_OFFSET = 4;
@@ -19,7 +18,7 @@ export class EventParser implements BinlogLocation {
   private checksumSize: number | undefined;
 
   /** Undefined for a heartbeat. A rotation's location is the one that it leads to. */
-  parse({ buffer, start, end }: Packet): BinlogEvent | undefined {
+  parse({ buffer, start, end }: Packet, isVerified = false): BinlogEvent | undefined {
     try {
       if (end - start < HEADER_SIZE || buffer.readUInt32LE(start + 9) !== end - start) {
         throw new Error('its size is not the one in its header');
@@ -28,7 +27,7 @@ export class EventParser implements BinlogLocation {
       if (type === EventType.heartbeat || type === EventType.heartbeatV2) return undefined;
       if (type === EventType.rotate) return this.rotate(buffer, start, end);
       if (type === EventType.formatDescription) this.describeFormat(buffer, start, end);
-      else if (this.checksumSize) verifyChecksum(buffer, start, end);
+      else if (this.checksumSize && !isVerified) verifyChecksum(buffer, start, end);
       const offset = this.advance(buffer, start, end - start, type);
       const { file, offset: endOffset, checksumSize = 0 } = this;
       return {
@@ -88,15 +87,6 @@ export class EventParser implements BinlogLocation {
       end: body.end,
     };
   }
-}
-
-function hasValidChecksum(buffer: Buffer, start: number, end: number): boolean {
-  const covered = new Uint8Array(
-    buffer.buffer,
-    buffer.byteOffset + start,
-    end - start - CHECKSUM_SIZE,
-  );
-  return crc32(covered as Buffer) === buffer.readUInt32LE(end - CHECKSUM_SIZE);
 }
 
 function verifyChecksum(buffer: Buffer, start: number, end: number): void {

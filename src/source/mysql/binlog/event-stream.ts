@@ -5,6 +5,7 @@ import { ConnectionLost, driverError, isServerError, PositionGone } from '../ser
 import { WrongServer } from '../server/errors.js';
 import { socketOf } from '../server/mysql2-internals.js';
 import { PacketQueue } from '../server/packet-queue.js';
+import { allHaveValidChecksums } from './checksums.js';
 import { unpackTransaction } from './compression.js';
 import { EventParser } from './event-parser.js';
 import { damaged, EventType, type BinlogEvent } from './event.js';
@@ -37,6 +38,8 @@ export class EventStream {
   /** An offset too large to ask for: the file is read from its start, and dropped up to here. */
   private skipTo: BinlogLocation | undefined;
   private onFlowing: (() => void) | undefined;
+  /** Otherwise each is verified by itself, which finds the one at fault. */
+  private arePacketsVerified = false;
   private readonly onAbort = (): void => this.close();
 
   constructor(
@@ -81,7 +84,7 @@ export class EventStream {
       }
       const packet = this.packets.next();
       if (!packet) return undefined;
-      const event = this.parser.parse(packet);
+      const event = this.parser.parse(packet, this.arePacketsVerified);
       if (!event) this.expectTraffic();
       if (!event || (this.skipTo && this.isSkipped(event, this.skipTo))) continue;
       if (event.type !== EventType.transactionPayload) return event;
@@ -93,6 +96,7 @@ export class EventStream {
   async wait(): Promise<void> {
     if (!this.packed) {
       await this.packets.wait();
+      this.arePacketsVerified = allHaveValidChecksums(this.packets.taken);
     } else if (!zstdIsReady) {
       await prepareZstd();
       zstdIsReady = true;

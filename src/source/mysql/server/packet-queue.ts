@@ -15,9 +15,10 @@ const SILENCE_CHECKS = 4;
 
 /** Between a connection, which pushes packets, and one reader, which takes them when it can. */
 export class PacketQueue {
+  /** What the last `wait` made available to `next`. */
+  taken: readonly Packet[] = [];
   private arrived: Packet[] = [];
   private arrivedBytes = 0;
-  private taken: Packet[] = [];
   private nextTaken = 0;
   private ending: { readonly error?: Error } | undefined;
   private wakeReader: (() => void) | undefined;

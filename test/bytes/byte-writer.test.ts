@@ -1,0 +1,53 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ByteWriter, Fragment } from '../../src/bytes/byte-writer.js';
+
+/** After one byte and in the smallest buffer, so that every write is unaligned and has to grow. */
+function written(write) {
+  const out = new ByteWriter(1);
+  out.byte(0);
+  write(out);
+  return out.copy(1);
+}
+
+test('integers print as JavaScript prints them', () => {
+  const nearPowers = Array.from({ length: 16 }, (_, n) => [
+    10 ** n - 1,
+    10 ** n,
+    -(10 ** n),
+  ]).flat();
+  const integers = fc.oneof(fc.maxSafeInteger(), fc.integer(), fc.constantFrom(...nearPowers));
+  const property = fc.property(integers, (value) => {
+    expect(written((out) => out.decimal(value)).toString()).toBe(String(value));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000, examples: [[8_999_999_999_999_999]] });
+});
+
+test('digits are padded to any width', () => {
+  const property = fc.property(fc.integer({ min: 1, max: 9 }), fc.nat(), (width, any) => {
+    const value = any % 10 ** width;
+    expect(written((out) => out.digits(value, width)).toString()).toBe(
+      String(value).padStart(width, '0'),
+    );
+  });
+  fc.assert(property, { seed: 2, numRuns: 500 });
+});
+
+test('fragments and ranges keep every byte, also those that spell a NaN', () => {
+  const property = fc.property(fc.uint8Array({ maxLength: 200, size: 'max' }), (array) => {
+    const bytes = Buffer.from(array);
+    expect(written((out) => out.fragment(new Fragment(bytes)))).toEqual(bytes);
+    expect(written((out) => out.bytes(bytes, Math.min(2, bytes.length)))).toEqual(
+      bytes.subarray(2),
+    );
+  });
+  const signallingNan = Uint8Array.of(1, 0, 0, 0, 0, 0, 0xf0, 0x7f);
+  fc.assert(property, { seed: 3, numRuns: 300, examples: [[signallingNan]] });
+});
+
+test('text is UTF-8', () => {
+  const property = fc.property(fc.string({ unit: 'binary', maxLength: 80 }), (text) => {
+    expect(written((out) => out.text(text))).toEqual(Buffer.from(text));
+  });
+  fc.assert(property, { seed: 4, examples: [['plain'], ['é'], ['\u0100']] });
+});
