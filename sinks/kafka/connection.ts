@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import net from 'node:net';
 import { ByteWriter, FatalError, messageOf } from '../../src/index.js';
 import { PRODUCER } from './error-codes.js';
@@ -21,7 +22,7 @@ export interface ConnectionSettings {
   readonly maxIdleMs: number;
   /** Absent for plain TCP. */
   readonly connectTls?: (address: Address) => net.Socket;
-  readonly login?: (address: Address) => Promise<SaslLogin>;
+  readonly login?: (address: Address, signal: AbortSignal) => Promise<SaslLogin>;
 }
 
 interface PendingReply {
@@ -41,6 +42,7 @@ export class Connection {
   private readonly name: string;
   private readonly socket: net.Socket;
   private readonly pending: PendingReply[] = [];
+  private readonly closing = new AbortController();
   private received: Buffer = Buffer.alloc(0);
   private correlationId = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -73,7 +75,7 @@ export class Connection {
     try {
       const { apiVersions } = await this.call('apiVersions', {});
       this.versions = Object.fromEntries(apiVersions.map((api) => [api.apiKey, api]));
-      if (this.settings.login) await this.logIn(await this.settings.login(this.address));
+      if (this.settings.login) await this.logIn(await this.fetchLogin());
       this.isReady = true;
     } catch (error) {
       this.close();
@@ -115,6 +117,7 @@ export class Connection {
   close(reason = new Error(`The connection to Kafka at ${this.name} was closed.`)): void {
     this.failure ??= reason;
     clearTimeout(this.timer);
+    this.closing.abort();
     this.socket.destroy();
     for (const reply of this.pending.splice(0)) reply.reject(this.failure);
   }
@@ -124,6 +127,16 @@ export class Connection {
     this.writeHeader(out, request.apiKey, request.apiVersion);
     out.bytes((await request.encode()).buffer);
     return response.decode(await this.send(out));
+  }
+
+  /** Credentials may come from a service, which is given as long as a broker would be. */
+  private async fetchLogin(): Promise<SaslLogin> {
+    const { login, setupTimeoutMs } = this.settings;
+    const { signal } = this.closing;
+    const giveUp = () => this.close(new Error(`No token came within ${setupTimeoutMs} ms.`));
+    const timer = setTimeout(giveUp, setupTimeoutMs);
+    const closed = once(signal, 'abort').then(() => Promise.reject(this.failure));
+    return Promise.race([closed, login!(this.address, signal)]).finally(() => clearTimeout(timer));
   }
 
   private async logIn(login: SaslLogin): Promise<void> {

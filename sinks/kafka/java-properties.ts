@@ -5,7 +5,8 @@ export const ignoredProperties = `
   buffer.memory buffer.memory.allocation.strategy send.buffer.bytes receive.buffer.bytes
   max.block.ms delivery.timeout.ms retries retry.backoff.ms retry.backoff.max.ms
   reconnect.backoff.ms reconnect.backoff.max.ms socket.connection.setup.timeout.max.ms
-  client.dns.lookup client.rack compression.lz4.level
+  bootstrap.resolve.timeout.ms client.dns.lookup client.rack compression.lz4.level
+  metadata.cluster.check.enable
   metadata.max.idle.ms metadata.recovery.strategy metadata.recovery.rebootstrap.trigger.ms
   partitioner.adaptive.partitioning.enable partitioner.availability.timeout.ms
   partitioner.rack.aware transaction.timeout.ms
@@ -19,6 +20,7 @@ export const ignoredProperties = `
   sasl.login.refresh.buffer.seconds sasl.login.refresh.min.period.seconds
   sasl.login.refresh.window.factor sasl.login.refresh.window.jitter
   sasl.login.retry.backoff.ms sasl.login.retry.backoff.max.ms
+  sasl.oauthbearer.allow.unverified.audience sasl.oauthbearer.allow.unverified.issuer
   sasl.oauthbearer.clock.skew.seconds sasl.oauthbearer.expected.audience
   sasl.oauthbearer.expected.issuer sasl.oauthbearer.jwks.endpoint.url
   sasl.oauthbearer.jwks.endpoint.refresh.ms sasl.oauthbearer.jwks.endpoint.retry.backoff.ms

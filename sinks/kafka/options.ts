@@ -2,7 +2,8 @@ import { defineOptions, type OptionType, types, type ValuesOf } from '../../src/
 import type { Address } from './connection.js';
 import { PRODUCER } from './error-codes.js';
 import { ignoredProperties, refusedProperties } from './java-properties.js';
-import { checkSecurity, securityOptions } from './security/options.js';
+import { checkSecurity } from './security/check.js';
+import { securityOptions } from './security/options.js';
 
 const ADDRESS = /^(?:\w+:\/\/)?(?:\[([\da-f:.%\w]+)\]|([\w.-]+)):(\d{1,5})$/i;
 
