@@ -127,7 +127,10 @@ export class Topics {
     const askedAt = performance.now();
     for (const { topic: name, errorCode, errorMessage } of reply.topicErrors) {
       const topic = this.get(name);
-      if (errorCode === Code.none) this.log.info('Created a Kafka topic', { topic: name });
+      if (errorCode === Code.none) {
+        this.log.info('Created a Kafka topic', { topic: name });
+        for (const queue of topic.queues) queue.isInDoubt = false;
+      }
       if (errorCode === Code.none || errorCode === Code.topicAlreadyExists) {
         topic.creation = { askedAt };
         continue;

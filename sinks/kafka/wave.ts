@@ -43,7 +43,13 @@ export class Wave implements Setbacks {
     const outdated = this.findOutdatedTopics();
     if (outdated.length > 0) await this.refresh(outdated);
     this.route();
-    await this.dispatcher.dispatch(this.queues, this);
+    const ready: PartitionQueue[] = [];
+    for (const queue of this.queues) {
+      // A topic that is being made anew may come back with another number of partitions.
+      if (queue.topic.isStale) this.postpone(this.topics.get(queue.topic.name).problem, true);
+      else ready.push(queue);
+    }
+    await this.dispatcher.dispatch(ready, this);
   }
 
   reject(message: Message, reason: string): void {

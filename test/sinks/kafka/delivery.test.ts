@@ -81,7 +81,7 @@ describe('topics', () => {
     expect(byKey(await readTopic(cluster, topic))).toEqual(byKey(waves.flat()));
   });
 
-  test('are made again once deleted, and the new partition count is used', async () => {
+  test('are made again once deleted, with the new partition count', { repeats: 4 }, async () => {
     const topic = await createTopic(cluster, 5);
     const sink = await openSink(cluster.bootstrap);
     await deliver(sink, numbered(topic, 0, 100));
