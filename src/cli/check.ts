@@ -1,7 +1,8 @@
 import { styleText } from 'node:util';
-import { FatalError, messageOf } from '../errors.js';
+import { FatalError } from '../errors.js';
 import { neutralise } from '../monitor/readable.js';
 import type { Finding, SourceReport } from '../source/source.js';
+import { openSink } from './sinks.js';
 import type { Gateway } from './with-gateway.js';
 
 const MARKS = {
@@ -11,21 +12,9 @@ const MARKS = {
 } as const;
 const INDENT = ' '.repeat(9);
 
-export async function openSink({ sink, sinkName }: Gateway): Promise<void> {
-  try {
-    await sink.open();
-  } catch (error) {
-    if (error instanceof FatalError) throw error;
-    throw new FatalError(
-      `Cannot open the ${sinkName} sink: ${messageOf(error).replace(/\.$/, '')}.`,
-      `Check that it is running, and the debezium.sink.${sinkName}.* properties.`,
-    );
-  }
-}
-
 /** Reports on every part, whatever is wrong with the others. It is safe beside a running gateway. */
 export async function check(gateway: Gateway): Promise<void> {
-  const { source, store, sink, sinkName, redact } = gateway;
+  const { source, store, connections, redact } = gateway;
   const report = new Report((text) => process.stdout.write(`${text}\n`), redact);
   report.add('ok', 'The properties are valid.');
 
@@ -42,10 +31,12 @@ export async function check(gateway: Gateway): Promise<void> {
   );
   for (const { level, problem, remedy } of found?.findings ?? [])
     report.add(level, problem, remedy);
-  await report.attempt(
-    () => openSink(gateway).finally(() => sink.close()),
-    () => `The ${sinkName} sink is ready.`,
-  );
+  for (const connection of connections) {
+    await report.attempt(
+      () => openSink(connection).finally(() => connection.sink.close()),
+      () => `The ${connection.name} sink is ready.`,
+    );
+  }
   report.finish(found?.tables ?? []);
   if (report.errors > 0) process.exitCode = 1;
 }

@@ -1,11 +1,11 @@
 import { sinkLoaders } from '../../sinks/index.js';
 import type { OptionGroup } from '../config/option.js';
 import { converterLoaders, formatOptions } from '../converters/index.js';
-import { engineOptions } from '../engine/options.js';
+import { deliveryOptions, engineOptions } from '../engine/options.js';
 import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
 import { stateOptions } from '../state/index.js';
-import { sinkOptions } from './sinks.js';
+import { deadLetterLoaders, deadLetterOptions, sinkOptions } from './sinks.js';
 
 type Loaders = Readonly<Record<string, () => Promise<{ default: { options: OptionGroup } }>>>;
 
@@ -19,6 +19,9 @@ export async function allOptionGroups(): Promise<OptionGroup[]> {
     ...(await groupsOf(converterLoaders)),
     sinkOptions,
     ...(await groupsOf(sinkLoaders)),
+    deliveryOptions,
+    deadLetterOptions,
+    ...(await groupsOf(deadLetterLoaders)),
     loggingOptions,
   ];
 }

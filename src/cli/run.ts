@@ -2,7 +2,7 @@ import { Pipeline } from '../engine/pipeline.js';
 import { FatalError } from '../errors.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
 import type { Checkpoint } from '../state/store.js';
-import { openSink } from './check.js';
+import { openSink } from './sinks.js';
 import type { Gateway } from './with-gateway.js';
 
 export interface RunOptions {
@@ -10,7 +10,7 @@ export interface RunOptions {
 }
 
 export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promise<void> {
-  const { store, sink, log } = gateway;
+  const { store, connections, log } = gateway;
   let pipeline: Pipeline | undefined;
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.once(signal, () => {
@@ -22,10 +22,11 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
   }
 
   await store.acquire();
-  const display = new SnapshotDisplay(log, gateway.sinkName === 'stdout');
+  const printsRecords = gateway.sinks.some(({ name }) => name === 'stdout');
+  const display = new SnapshotDisplay(log, printsRecords);
   try {
     const saved = await store.load();
-    await Promise.all([assertSourceIsReady(gateway, saved), openSink(gateway)]);
+    await Promise.all([assertSourceIsReady(gateway, saved), ...connections.map(openSink)]);
     pipeline = new Pipeline(gateway);
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,
@@ -34,7 +35,7 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     log.info('Stopped; all that was read is delivered and saved.');
   } finally {
     display.close();
-    await sink.close();
+    await Promise.allSettled(connections.map(({ sink }) => sink.close()));
     await store.close();
   }
 }

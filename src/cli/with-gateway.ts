@@ -9,15 +9,14 @@ import type { Logger } from '../monitor/logger.js';
 import { createLogger, loggingOptions } from '../monitor/logging.js';
 import { configureMysql } from '../source/mysql/index.js';
 import { createStore, stateOptions } from '../state/index.js';
-import { configureSink } from './sinks.js';
+import { configureDestinations, type ConfiguredDestinations } from './sinks.js';
 
 export interface CommonOptions {
   readonly config?: string;
 }
 
 /** Made, but not yet connected to anything. */
-export interface Gateway extends PipelineParts {
-  readonly sinkName: string;
+export interface Gateway extends PipelineParts, ConfiguredDestinations {
   readonly redact: (text: string) => string;
 }
 
@@ -58,7 +57,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const state = settings.read(stateOptions);
   const createSource = configureMysql(settings);
   const createConverters = await configureConverters(settings);
-  const createSink = await configureSink(settings);
+  const createDestinations = await configureDestinations(settings);
   settings.assertValid();
 
   const redact = (text: string): string => settings.redact(text);
@@ -67,7 +66,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const converters = createConverters({ log });
   const { key, value, header } = converters;
   const formats = { key: key.format, value: value.format, header: header.format };
-  const { name: sinkName, sink } = createSink({ log, formats });
+  const destinations = createDestinations({ log, formats }, source.name);
   const store = createStore(state, { pipeline: source.name });
-  return { source, converters, sink, sinkName, store, options, log, redact };
+  return { source, converters, ...destinations, store, options, log, redact };
 }

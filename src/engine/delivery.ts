@@ -1,108 +1,189 @@
+import { setMaxListeners } from 'node:events';
 import { backoffDelay, pause } from '../backoff.js';
 import { FatalError, messageOf } from '../errors.js';
 import type { Logger } from '../monitor/logger.js';
+import { unlessAborted } from './abort.js';
+import { cutIntoBatches, sizeIn, splitIntoLanes } from './batches.js';
 import { describeMessage } from './describe.js';
 import type { Message } from './message.js';
-import type { SendFailure, Sink, SinkLimits } from './sink.js';
+import type { SendFailure, Sink } from './sink.js';
 
 const LONGEST_BACKOFF_MS = 2000;
+/** An outage fails every lane at once, and one line says it. */
+const WARNING_INTERVAL_MS = 1000;
+
+export interface DeliveryPolicy {
+  /** What messages call the sink, such as `http sink`. */
+  readonly title?: string;
+  /** Final verdicts that the caller deals with. Any other stops capture. */
+  readonly tolerates?: readonly SendFailure['verdict'][];
+}
 
 /** Gets messages into one sink, in order, through its limits and its outages. */
 export class Delivery {
   private readonly givenUp = new AbortController();
-  private interruptSend: ((error: unknown) => void) | undefined;
+  private readonly title: string;
+  private readonly tolerates: readonly SendFailure['verdict'][];
+  private deadline: NodeJS.Timeout | undefined;
+  private refusals: SendFailure[] = [];
+  /** For each lane that is at work, what it waits for. */
+  private readonly unconfirmed = new Set<{ messages: readonly Message[]; reason: string }>();
+  private warnedAt: number | undefined;
 
   constructor(
     private readonly sink: Sink,
     private readonly log: Logger,
-  ) {}
+    { title = 'sink', tolerates = [] }: DeliveryPolicy = {},
+  ) {
+    this.title = title;
+    this.tolerates = tolerates;
+    setMaxListeners(0, this.givenUp.signal);
+  }
 
-  /** Resolves once the sink has confirmed them all. Calls must not overlap. */
-  async deliver(messages: readonly Message[]): Promise<void> {
-    for (const batch of cutIntoBatches(messages, this.sink.limits)) await this.deliverBatch(batch);
+  /**
+   * Resolves once the sink has confirmed all but the refusals that it returns, which are of the
+   * tolerated kinds. Calls must not overlap.
+   */
+  async deliver(messages: readonly Message[]): Promise<readonly SendFailure[]> {
+    const { signal } = this.givenUp;
+    signal.throwIfAborted();
+    if (messages.length === 0) return [];
+    const timeoutMs = this.sink.limits.deliveryTimeoutMs;
+    if (timeoutMs > 0) this.deadline = setTimeout(() => this.giveUp(this.timedOut()), timeoutMs);
+    this.refusals = [];
+    try {
+      await unlessAborted(this.sendLanes(this.screen(messages)), signal);
+      for (const refusal of this.refusals) this.assertTolerated(refusal);
+    } catch (error) {
+      this.giveUp(error);
+      throw error;
+    } finally {
+      clearTimeout(this.deadline);
+      this.deadline = undefined;
+    }
+    if (this.warnedAt !== undefined) this.log.info(`The ${this.title} is taking records again.`);
+    this.warnedAt = undefined;
+    return this.refusals;
   }
 
   /** Fails the delivery under way, and every later one. */
-  giveUp(error: FatalError): void {
+  giveUp(error: unknown): void {
     this.givenUp.abort(error);
-    this.interruptSend?.(error);
   }
 
-  private async deliverBatch(batch: readonly Message[]): Promise<void> {
-    let pending = batch;
-    let reason = 'it did not answer';
-    const timeoutMs = this.sink.limits.deliveryTimeoutMs;
-    const expire = (): void => this.giveUp(timedOut(pending[0]!, timeoutMs, reason));
-    const deadline = timeoutMs > 0 ? setTimeout(expire, timeoutMs) : undefined;
-    try {
-      for (let attempt = 1; ; attempt++) {
-        const failures = await this.send(pending);
-        if (failures.length === 0) {
-          if (attempt > 1) this.log.info('The sink is taking records again.');
-          return;
-        }
-        const rejection = failures.find(({ verdict }) => verdict === 'rejected');
-        if (rejection) throw rejected(rejection);
-
-        const failed = new Set(failures.flatMap(({ messages }) => messages));
-        // A sink that takes part of each attempt is slow, not down.
-        if (failed.size < pending.length) deadline?.refresh();
-        pending = pending.filter((message) => failed.has(message));
-        reason = failures[0]!.reason;
-        this.log.warn(`The sink did not confirm; trying again: ${reason}`, {
-          records: pending.length,
-          attempt,
-        });
-        await pause(backoffDelay(attempt, LONGEST_BACKOFF_MS), this.givenUp.signal);
+  /** Leaves out what the sink skips or cannot hold, and all that follows a record that stops it. */
+  private screen(messages: readonly Message[]): readonly Message[] {
+    const { sink } = this;
+    const { messageBytes } = sink.limits;
+    if (!sink.skips && messageBytes === undefined) return messages;
+    const fit: Message[] = [];
+    for (const message of messages) {
+      if (sink.skips?.(message)) continue;
+      if (messageBytes === undefined || sizeIn(sink.limits, message) <= messageBytes) {
+        fit.push(message);
+        continue;
       }
-    } finally {
-      clearTimeout(deadline);
+      const reason = `its limit is ${messageBytes} bytes`;
+      this.refusals.push({ verdict: 'rejected', messages: [message], reason });
+      if (!this.tolerates.includes('rejected')) break;
     }
+    return fit;
+  }
+
+  private async sendLanes(messages: readonly Message[]): Promise<void> {
+    const { limits } = this.sink;
+    const lanes = splitIntoLanes(messages, limits);
+    const count = Math.min(Math.max(limits.concurrency ?? 1, 1), lanes.length);
+    // Each worker takes the next lane from the one iterator.
+    const waiting = lanes.values();
+    await Promise.all(Array.from({ length: count }, () => this.work(waiting)));
+  }
+
+  private async work(lanes: Iterable<readonly Message[]>): Promise<void> {
+    const { signal } = this.givenUp;
+    const pending = { messages: [] as readonly Message[], reason: '' };
+    this.unconfirmed.add(pending);
+    for (const lane of lanes) {
+      for (pending.messages of cutIntoBatches(lane, this.sink.limits)) {
+        pending.reason = 'it did not answer';
+        for (let attempt = 1; ; attempt++) {
+          signal.throwIfAborted();
+          const { messages } = pending;
+          const retries = this.sortOut(await this.send(messages));
+          const failed = retries.length === 0 ? undefined : messagesOf(retries);
+          // A sink that takes part of each attempt is slow, not down.
+          if (!failed || failed.size < messages.length) this.deadline?.refresh();
+          if (!failed) break;
+          pending.messages = messages.filter((message) => failed.has(message));
+          pending.reason = retries[0]!.reason;
+          this.warn(pending.reason, failed.size, attempt);
+          await pause(backoffDelay(attempt, LONGEST_BACKOFF_MS), signal);
+        }
+      }
+    }
+    this.unconfirmed.delete(pending);
   }
 
   private async send(messages: readonly Message[]): Promise<readonly SendFailure[]> {
-    const { signal } = this.givenUp;
     try {
-      signal.throwIfAborted();
-      return await new Promise((resolve, reject) => {
-        this.interruptSend = reject;
-        this.sink.send(messages, signal).then(resolve, reject);
-      });
+      return await this.sink.send(messages, this.givenUp.signal);
     } catch (error) {
       if (error instanceof FatalError) throw error;
+      this.givenUp.signal.throwIfAborted();
       return [{ verdict: 'retry', messages, reason: messageOf(error) }];
     }
   }
-}
 
-function* cutIntoBatches(
-  messages: readonly Message[],
-  { batchMessages = Infinity, batchBytes = Infinity }: SinkLimits,
-): Generator<readonly Message[]> {
-  let start = 0;
-  let bytes = 0;
-  for (let at = 0; at < messages.length; at++) {
-    const size = batchBytes === Infinity ? 0 : messages[at]!.size;
-    if (at > start && (at - start >= batchMessages || bytes + size > batchBytes)) {
-      yield messages.slice(start, at);
-      start = at;
-      bytes = 0;
+  /** Notes the final verdicts, and returns the others. */
+  private sortOut(failures: readonly SendFailure[]): readonly SendFailure[] {
+    if (failures.length === 0) return failures;
+    const real = failures.filter(({ messages }) => messages.length > 0);
+    for (const failure of real) {
+      if (failure.verdict === 'retry') continue;
+      this.assertTolerated(failure);
+      this.refusals.push(failure);
     }
-    bytes += size;
+    return real.filter(({ verdict }) => verdict === 'retry');
   }
-  if (start < messages.length) yield start === 0 ? messages : messages.slice(start);
+
+  private assertTolerated({ verdict, messages, reason }: SendFailure): void {
+    if (this.tolerates.includes(verdict)) return;
+    const message = messages[0]!;
+    const why = reason.replace(/\.$/, '');
+    if (verdict === 'no-destination') {
+      throw new FatalError(
+        `The ${this.title} has no destination for ${describeMessage(message)}: ${why}.`,
+        'Create it, or name one that exists in tailrace.delivery.default.destination.',
+      );
+    }
+    const size = sizeIn(this.sink.limits, message);
+    throw new FatalError(
+      `The ${this.title} cannot accept ${describeMessage(message)} (${size} bytes): ${why}.`,
+      'Nothing is lost: remove the cause, or set such records aside with tailrace.dead.letter.type.',
+    );
+  }
+
+  private warn(reason: string, records: number, attempt: number): void {
+    const now = performance.now();
+    if (this.warnedAt !== undefined && now - this.warnedAt < WARNING_INTERVAL_MS) return;
+    this.warnedAt = now;
+    this.log.warn(`The ${this.title} did not confirm; trying again: ${reason}`, {
+      records,
+      attempt,
+    });
+  }
+
+  private timedOut(): FatalError {
+    const [pending] = this.unconfirmed;
+    const { deliveryTimeoutMs } = this.sink.limits;
+    const record = describeMessage(pending!.messages[0]!);
+    return new FatalError(
+      `The ${this.title} did not confirm ${record} within ${deliveryTimeoutMs} ms (${pending!.reason}).`,
+      'Nothing is lost: restore the sink and start again, or raise its delivery timeout.',
+    );
+  }
 }
 
-function timedOut(message: Message, timeoutMs: number, reason: string): FatalError {
-  return new FatalError(
-    `The sink did not confirm ${describeMessage(message)} within ${timeoutMs} ms (${reason}).`,
-    'Nothing is lost: restore the sink and start again, or raise its delivery timeout.',
-  );
-}
-
-function rejected({ messages, reason }: SendFailure): FatalError {
-  const message = messages[0]!;
-  return new FatalError(
-    `The sink cannot accept ${describeMessage(message)} (${message.size} bytes): ${reason}`,
-  );
+export function messagesOf(failures: readonly SendFailure[]): Set<Message> {
+  return new Set(failures.flatMap(({ messages }) => messages));
 }

@@ -1,28 +1,54 @@
-import { isUtf8 } from 'node:buffer';
 import { JsonWriter } from '../converters/json/writer.js';
 import type { ChangeRecord, RecordOrigin } from '../record/change-record.js';
-import type { Message } from './message.js';
+import type { Schema, Value } from '../record/schema.js';
+import { LabelledMessage, type Message } from './message.js';
 
 const LONGEST_KEY_SHOWN = 300;
+export const WITHHELD = '(withheld)';
 
-/** Names a record in an error: table, key and position, and nothing of its value. */
-export function describeMessage({ origin, topic, key }: Message): string {
-  const text = key?.toString(isUtf8(key) ? 'utf8' : 'base64');
-  return describe(origin, topic, text?.replace(/^\{"schema":.*?,"payload":(.*)\}$/s, '$1'));
+/** What may be said of a record: nothing of its value. */
+export interface Identity {
+  readonly table: string | null;
+  readonly topic: string;
+  /** Readable, and shortened if it is long. */
+  readonly key: string;
+  readonly position: string;
 }
 
-export function describeRecord({ origin, topic, keySchema, key }: ChangeRecord): string {
-  if (!keySchema) return describe(origin, topic, undefined);
-  const writer = new JsonWriter({ numericDecimals: true, replaceNullWithDefault: false });
+export function readableJsonWriter(): JsonWriter {
+  return new JsonWriter({ numericDecimals: true, replaceNullWithDefault: false });
+}
+
+export function readableJson(schema: Schema, value: Value): string {
+  const writer = readableJsonWriter();
+  return writer.render(() => writer.value(schema, value)).toString();
+}
+
+export function identifyMessage(message: Message): Identity {
+  if (message.record) return identifyRecord(message.record);
+  const key = message instanceof LabelledMessage ? message.label : message.key?.toString();
+  const payload = key?.replace(/^\{"schema":.*?,"payload":(.*)\}$/s, '$1');
+  return identify(message.origin, message.topic, payload);
+}
+
+export function identifyRecord({ origin, topic, keySchema, key }: ChangeRecord): Identity {
   try {
-    return describe(origin, topic, writer.render(() => writer.value(keySchema, key)).toString());
+    return identify(origin, topic, keySchema ? readableJson(keySchema, key) : undefined);
   } catch {
-    return describe(origin, topic, '(unreadable)');
+    return identify(origin, topic, '(unreadable)');
   }
 }
 
-function describe(origin: RecordOrigin, topic: string, key: string | undefined): string {
-  const shown = origin.hasSecretKey ? '(withheld)' : (key?.slice(0, LONGEST_KEY_SHOWN) ?? 'null');
-  const table = origin.table === null ? '' : ` of table ${origin.table}`;
-  return `the record${table} with key ${shown} at ${origin.describePosition()}, for topic ${topic}`;
+function identify(origin: RecordOrigin, topic: string, text: string | undefined): Identity {
+  const key = origin.hasSecretKey ? WITHHELD : (text?.slice(0, LONGEST_KEY_SHOWN) ?? 'null');
+  return { table: origin.table, topic, key, position: origin.describePosition() };
+}
+
+export function describe({ table, topic, key, position }: Identity): string {
+  const ofTable = table === null ? '' : ` of table ${table}`;
+  return `the record${ofTable} with key ${key} at ${position}, for topic ${topic}`;
+}
+
+export function describeMessage(message: Message): string {
+  return describe(identifyMessage(message));
 }

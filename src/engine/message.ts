@@ -25,7 +25,7 @@ export class Message {
 
   constructor(
     record: ChangeRecord,
-    private readonly arena: ByteWriter,
+    protected readonly arena: ByteWriter,
     private readonly keyStart: number,
     /** -1 for no key. */
     readonly keySize: number,
@@ -76,7 +76,36 @@ export class Message {
     return this.keyStart + Math.max(this.keySize, 0);
   }
 
-  private get valueEnd(): number {
+  protected get valueEnd(): number {
     return this.valueStart + Math.max(this.valueSize, 0);
   }
+}
+
+/** Has a binary key, and after its value the same key as JSON, for errors to show. */
+export class LabelledMessage extends Message {
+  labelEnd = 0;
+
+  get label(): string {
+    return this.arena.buffer.toString('utf8', this.valueEnd, this.labelEnd);
+  }
+}
+
+/** Has no bytes, because every sink wants records. */
+export class UnconvertedMessage extends Message {
+  recordSize = 0;
+
+  override get size(): number {
+    return this.recordSize;
+  }
+}
+
+/** The same message, for another topic and with one more header. */
+export function redirected(message: Message, topic: string, header: MessageHeader): Message {
+  const { headers, record } = message;
+  return Object.assign(Object.create(Object.getPrototypeOf(message)), message, {
+    topic,
+    partition: null,
+    headers: [...headers, header],
+    record: record && { ...record, topic, partition: null },
+  });
 }

@@ -1,5 +1,5 @@
-import { integer, milliseconds } from '../config/option-types.js';
-import { defineOptions, type ValuesOf } from '../config/option.js';
+import { integer, milliseconds, oneOf, text } from '../config/option-types.js';
+import { defineOptions, type OptionType, type ValuesOf } from '../config/option.js';
 
 export const engineOptions = defineOptions({
   title: 'Engine',
@@ -46,3 +46,39 @@ export const engineOptions = defineOptions({
 });
 
 export type EngineOptions = ValuesOf<typeof engineOptions>;
+
+const positiveNumber: OptionType<number> = {
+  expected: 'a number above 0, such as 20 or 0.5',
+  parse: (written) =>
+    /^\s*\d*\.?\d+\s*$/.test(written) && Number(written) > 0 ? Number(written) : undefined,
+};
+
+export const deliveryOptions = defineOptions({
+  title: 'Delivery',
+  prefix: 'tailrace.',
+  options: {
+    guarantee: {
+      key: 'delivery',
+      type: oneOf('at-least-once', 'at-most-once'),
+      default: 'at-least-once',
+      doc: '`at-most-once` saves the position before delivery, so a crash or a failure loses records.',
+    },
+    defaultDestination: {
+      key: 'delivery.default.destination',
+      type: text,
+      doc: 'The topic that takes the records of a topic that does not exist.',
+    },
+    megabytesPerSecond: {
+      key: 'delivery.max.mb.per.second',
+      type: positiveNumber,
+      doc: 'Limits the keys, values and headers that each sink gets, in millions of bytes a second.',
+    },
+    idHeader: {
+      key: 'delivery.id.header',
+      type: text,
+      doc: "The name of a header that carries each change's id, which is the same on replay.",
+    },
+  },
+});
+
+export type DeliveryOptions = ValuesOf<typeof deliveryOptions>;

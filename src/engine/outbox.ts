@@ -1,5 +1,6 @@
 import { ByteWriter } from '../bytes/byte-writer.js';
 import type { Checkpoint } from '../state/store.js';
+import type { Casualty } from './dead-letters.js';
 import type { Message } from './message.js';
 
 /** What a message costs beside its bytes, so that a flood of tiny ones is bounded too. */
@@ -9,6 +10,10 @@ const MESSAGE_OVERHEAD = 128;
 export class Wave {
   readonly arena: ByteWriter;
   messages: Message[] = [];
+  /** Records that could not be made into messages, on their way to the dead-letter destination. */
+  casualties: Casualty[] = [];
+  /** What its contents hold outside the arena. */
+  otherBytes = 0;
   /** Where to carry on once this wave and all before it are delivered. */
   checkpoint: Checkpoint | undefined;
 
@@ -17,22 +22,25 @@ export class Wave {
   }
 
   get isFull(): boolean {
-    return this.arena.length + this.messages.length * MESSAGE_OVERHEAD >= this.capacity;
+    const overhead = this.messages.length * MESSAGE_OVERHEAD;
+    return this.arena.length + this.otherBytes + overhead >= this.capacity;
   }
 
   get isEmpty(): boolean {
-    return this.messages.length === 0 && this.checkpoint === undefined;
+    return this.messages.length + this.casualties.length === 0 && this.checkpoint === undefined;
   }
 
   clear(): void {
     this.arena.clear();
     this.messages = [];
+    this.casualties = [];
+    this.otherBytes = 0;
     this.checkpoint = undefined;
   }
 }
 
 export interface OutboxHandlers {
-  deliver(messages: readonly Message[]): Promise<void>;
+  deliver(wave: Wave): Promise<void>;
   /** Everything before this checkpoint is confirmed. */
   onDelivered(checkpoint: Checkpoint): void;
   onFailure(error: unknown): void;
@@ -63,7 +71,7 @@ export class Outbox {
     this.filling = this.spare;
     this.spare = wave;
     // After a failure `sending` stays, rejected: nothing more is sent, and each wait throws.
-    this.sending = this.handlers.deliver(wave.messages).then(() => this.finish(wave));
+    this.sending = this.handlers.deliver(wave).then(() => this.finish(wave));
     this.sending.catch((error: unknown) => this.handlers.onFailure(error));
   }
 

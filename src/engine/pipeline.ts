@@ -1,51 +1,65 @@
+import { backoffDelay, pause } from '../backoff.js';
 import type { Converters } from '../converters/index.js';
 import { FatalError, messageOf } from '../errors.js';
 import type { Logger } from '../monitor/logger.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import type { ReadOptions, Source, SourceBatch } from '../source/source.js';
 import type { Checkpoint, StateStore } from '../state/store.js';
-import { Delivery } from './delivery.js';
-import { describeRecord } from './describe.js';
+import type { Transform } from '../transforms/transform.js';
+import { unlessAborted } from './abort.js';
+import { describe, identifyRecord } from './describe.js';
+import { type Destinations, Distributor } from './distributor.js';
 import { Ledger } from './ledger.js';
 import type { EngineOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import { RecordEncoder } from './record-encoder.js';
-import type { Sink } from './sink.js';
+import { transformAll, type TransformResult, withIdHeader } from './transform-stage.js';
+import { Triage } from './triage.js';
 
 const DEFAULT_QUEUE_BYTES = 4 << 20;
+const LONGEST_CONVERTER_BACKOFF_MS = 5000;
+const RESENT = 'Nothing is lost: they will be sent again at the next start.';
 
-export interface PipelineParts {
+/** The sinks are open, and the store is acquired. */
+export interface PipelineParts extends Destinations {
   readonly source: Source;
+  readonly transform?: Transform | undefined;
   readonly converters: Converters;
-  /** Open. */
-  readonly sink: Sink;
-  /** Acquired. */
   readonly store: StateStore;
   readonly options: EngineOptions;
   readonly log: Logger;
 }
 
-/** Moves records from the source to the sink, and the position from the sink to the store. */
+/** Moves records from the source to the sinks, and the position from the sinks to the store. */
 export class Pipeline {
   private readonly stopReading = new AbortController();
+  private readonly outOfTime = new AbortController();
   private readonly encoder: RecordEncoder;
-  private readonly delivery: Delivery;
+  private readonly distributor: Distributor;
   private readonly ledger: Ledger;
   private readonly outbox: Outbox;
+  private readonly untransformed: Triage;
+  private readonly unconverted: Triage;
   private shutdownDeadline: NodeJS.Timeout | undefined;
   private failure: { readonly error: unknown } | undefined;
+  private hasEnded = false;
 
   constructor(private readonly parts: PipelineParts) {
-    const { converters, sink, store, options, log } = parts;
+    const { converters, sinks, deadLetters, store, options } = parts;
     const onFailure = (error: unknown): void => this.fail(error);
-    this.encoder = new RecordEncoder(converters);
-    this.delivery = new Delivery(sink, log);
+    this.encoder = new RecordEncoder(
+      converters,
+      sinks.map(({ sink }) => sink),
+    );
+    this.distributor = new Distributor(parts, this.stopReading.signal);
     this.ledger = new Ledger(store, options.saveIntervalMs, onFailure);
     this.outbox = new Outbox(options.queueBytes || DEFAULT_QUEUE_BYTES, {
-      deliver: (messages) => this.delivery.deliver(messages),
+      deliver: ({ messages, casualties }) => this.distributor.deliver(messages, casualties),
       onDelivered: (checkpoint) => this.ledger.confirm(checkpoint),
       onFailure,
     });
+    this.untransformed = new Triage('transform', this.outbox, deadLetters);
+    this.unconverted = new Triage('convert', this.outbox, deadLetters);
   }
 
   /**
@@ -57,21 +71,24 @@ export class Pipeline {
     await this.pump(saved, { ...options, signal: this.stopReading.signal }).catch(onFailure);
     await this.outbox.drain().catch(onFailure);
     await this.ledger.save().catch(onFailure);
+    this.hasEnded = true;
     clearTimeout(this.shutdownDeadline);
-    if (this.failure) throw this.failure.error;
+    if (!this.failure) return;
+    // The other sinks of a fan-out may still be trying.
+    this.distributor.giveUp(this.failure.error);
+    throw this.failure.error;
   }
 
   stop(): void {
+    if (this.hasEnded) return;
     this.stopReading.abort();
     const seconds = this.parts.options.terminationWaitSeconds;
-    const giveUp = (): void =>
-      this.delivery.giveUp(
-        new FatalError(
-          `The sink did not confirm the last records within ${seconds} s of the shutdown.`,
-          'Nothing is lost: they will be sent again at the next start.',
-        ),
-      );
-    this.shutdownDeadline ??= setTimeout(giveUp, seconds * 1000);
+    const late = (what: string): FatalError =>
+      new FatalError(`${what} the last records within ${seconds} s of the shutdown.`, RESENT);
+    this.shutdownDeadline ??= setTimeout(() => {
+      this.outOfTime.abort(late('A transform or converter did not finish'));
+      this.distributor.giveUp(late('The sink did not confirm'));
+    }, seconds * 1000);
   }
 
   private fail(error: unknown): void {
@@ -80,22 +97,38 @@ export class Pipeline {
   }
 
   private async pump(saved: Checkpoint | undefined, options: ReadOptions): Promise<void> {
+    const savesFirst = this.parts.delivery?.guarantee === 'at-most-once';
     for await (const batch of this.parts.source.read(saved, options)) {
-      await this.accept(batch);
+      await this.accept(savesFirst ? await this.saveAhead(batch) : batch);
       if (options.signal.aborted) return;
     }
   }
 
-  private async accept({ records, checkpoint, mustSave }: SourceBatch): Promise<void> {
+  private async saveAhead({ records, checkpoint, mustSave }: SourceBatch): Promise<SourceBatch> {
+    if (checkpoint) this.ledger.confirm(checkpoint);
+    if (mustSave || records.length > 0) await this.ledger.save();
+    return { records };
+  }
+
+  private async accept(batch: SourceBatch): Promise<void> {
     const { outbox } = this;
+    const { transform, delivery } = this.parts;
+    const result: TransformResult = transform
+      ? await this.inTime(transformAll(transform, batch.records, this.untransformed))
+      : batch;
+    const idHeader = delivery?.idHeader;
+    const records = idHeader ? withIdHeader(result.records, idHeader) : result.records;
     for (let next = 0; (next = this.encodeRun(records, next)) < records.length; next++) {
       await this.encodeWithWaits(records[next]!);
     }
-    if (checkpoint) outbox.filling.checkpoint = checkpoint;
+    if (result.failure) throw result.failure;
+    if (batch.checkpoint) outbox.filling.checkpoint = batch.checkpoint;
     outbox.dispatch();
-    if (mustSave) {
+    if (batch.mustSave) {
       await outbox.drain();
       await this.ledger.save();
+    } else if (outbox.filling.casualties.length > 0) {
+      await outbox.waitForRoom();
     }
   }
 
@@ -113,27 +146,47 @@ export class Pipeline {
   private async encodeWithWaits(record: ChangeRecord): Promise<void> {
     // A truncate concerns every key, so no partition may have records on both sides of it in flight.
     const travelsAlone = record.kind === 'truncate';
-    await this.encoder.prepare(record).catch((error: unknown) => {
-      throw unconvertible(record, error);
-    });
+    await this.prepare(record);
     await (travelsAlone ? this.outbox.drain() : this.outbox.waitForRoom());
     this.encode(record);
     if (travelsAlone) await this.outbox.drain();
   }
 
+  /** Returns false if the record needs `prepare` first. */
   private encode(record: ChangeRecord): boolean {
     const wave = this.outbox.filling;
+    const { unconverted } = this;
     try {
-      const message = this.encoder.encode(record, wave.arena);
-      if (message) wave.messages.push(message);
-      return message !== undefined;
+      const message = this.encoder.encode(record, wave);
+      if (!message) return false;
+      wave.messages.push(message);
+      if (!unconverted.runs.isEmpty) unconverted.runs.succeeded(record);
     } catch (error) {
-      throw unconvertible(record, error);
+      const failure = unconverted.judge(identifyRecord(record), messageOf(error), error);
+      if (failure) throw failure;
+    }
+    return true;
+  }
+
+  /** A schema concerns all of a table's records, so a failure here is never set aside. */
+  private async prepare(record: ChangeRecord): Promise<void> {
+    const { signal } = this.stopReading;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.inTime(this.encoder.prepare(record));
+      } catch (cause) {
+        const problem = `Cannot convert ${describe(identifyRecord(record))}: ${messageOf(cause)}`;
+        if (cause instanceof FatalError || signal.aborted) {
+          throw new FatalError(problem, undefined, { cause });
+        }
+        this.parts.log.warn(`${problem.replace(/\.$/, '')}; trying again.`, { attempt });
+      }
+      this.outbox.dispatch();
+      await pause(backoffDelay(attempt, LONGEST_CONVERTER_BACKOFF_MS), signal);
     }
   }
-}
 
-function unconvertible(record: ChangeRecord, cause: unknown): FatalError {
-  const problem = `Cannot convert ${describeRecord(record)}: ${messageOf(cause)}`;
-  return new FatalError(problem, undefined, { cause });
+  private inTime<T>(work: Promise<T>): Promise<T> {
+    return unlessAborted(work, this.outOfTime.signal);
+  }
 }

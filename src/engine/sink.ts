@@ -8,7 +8,7 @@ export interface SinkLimits {
   readonly deliveryTimeoutMs: number;
   /** The most messages in one `send`. */
   readonly batchMessages?: number;
-  /** The most bytes in one `send`, by `Message.size`. A larger message is sent alone. */
+  /** The most bytes in one `send`, by `sizeOf`. A larger message is sent alone. */
   readonly batchBytes?: number;
   /** A message's bytes as the service counts them, if that is not `Message.size`. */
   sizeOf?(message: Message): number;
@@ -21,7 +21,10 @@ export interface SinkLimits {
   laneOf?(message: Message): string;
   /** How many lanes may have a `send` under way at once. 1 by default. */
   readonly concurrency?: number;
-  /** For a service that may store a batch in part or in any order: no `send` repeats a key. */
+  /**
+   * For a service that may store a batch in part or in any order: no `send` repeats a topic's key.
+   * A null key conflicts with nothing.
+   */
   readonly distinctKeys?: true;
 }
 
@@ -43,8 +46,11 @@ export interface SendFailure {
  */
 export interface Sink {
   readonly limits: SinkLimits;
-  /** What each message should carry beside its bytes. With `records`, nothing is converted. */
+  /** What each message should carry. With `records`, read `Message.record`, not the bytes. */
   readonly wants?: { readonly ids?: true; readonly records?: true };
+
+  /** True for a message that means nothing here, such as a tombstone. It is never sent. */
+  skips?(message: Message): boolean;
 
   /** Connects and proves that the settings work, without sending. Any error stops start-up. */
   open(): Promise<void>;
@@ -52,10 +58,10 @@ export interface Sink {
   /**
    * Resolves, with no failures, once the service has durably accepted every message.
    *
-   * A lane's calls do not overlap. Messages of one topic and key must be stored in the order given, so none
-   * may be stored after an earlier one that is to be retried. The lane's next call holds exactly the
-   * messages to retry, in their order. Throwing a FatalError stops capture; any other error retries
-   * the whole batch, so reconnect here if need be.
+   * A lane's calls do not overlap. Messages of one topic and key must be stored in the order given,
+   * so none may be stored after an earlier one that is to be retried. The lane's next call holds
+   * exactly the messages to retry, in their order. Throwing a FatalError stops capture; any other
+   * error retries the whole batch, so reconnect here if need be.
    *
    * `signal` aborts when the engine gives up: send nothing more after that.
    */
@@ -69,6 +75,13 @@ export interface SinkContext extends PluginContext {
   readonly formats: Readonly<Record<RecordPart, Format>>;
 }
 
+export interface NamedSink {
+  /** As in the properties. */
+  readonly name: string;
+  readonly sink: Sink;
+}
+
+/** `create` throws a FatalError if the sink cannot carry the formats. */
 export type SinkPlugin<O extends Options = Options> = Plugin<Sink, O, SinkContext>;
 
 export function defineSink<O extends Options>(plugin: SinkPlugin<O>): SinkPlugin<O> {

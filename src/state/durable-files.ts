@@ -43,7 +43,7 @@ export async function unlessMissing<T>(operation: Promise<T>): Promise<T | undef
   }
 }
 
-async function syncDirectory(path: string): Promise<void> {
+export async function syncDirectory(path: string): Promise<void> {
   // Windows cannot sync a directory.
   if (process.platform === 'win32') return;
   const directory = await open(path, 'r');

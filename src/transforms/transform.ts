@@ -6,6 +6,8 @@ import type { ChangeRecord } from '../record/change-record.js';
 export type Transformed = ChangeRecord | readonly ChangeRecord[] | null;
 
 export interface Transform {
+  /** It masks or removes something that a key may hold, so an error must not show its input's key. */
+  readonly hidesKeys?: boolean;
   /** Called in commit order; a promise is awaited before the next call. */
   apply(record: ChangeRecord): Transformed | Promise<Transformed>;
 }
