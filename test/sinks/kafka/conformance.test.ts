@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { SASL_USER } from '../../../tools/servers/kafka-security.js';
+import { startKafka } from '../../../tools/servers/kafka.js';
+import { LOOPBACK } from '../../../tools/support/ports.js';
+import { until } from '../../../tools/support/until.js';
+import { cannot, describeConformance, WRONG_SECRET } from '../conformance/suite.js';
+import { createTopic } from './harness.js';
+
+const PRODUCER = 'debezium.sink.kafka.producer.';
+let cluster;
+let proxied;
+
+async function read(topic) {
+  const ends = await until('offsets', () =>
+    cluster.admin.fetchTopicOffsets(topic).catch(() => null),
+  );
+  const total = ends.reduce((sum, { high }) => sum + Number(high), 0);
+  const arrived = [];
+  if (total === 0) return arrived;
+  const consumer = cluster.client.consumer({ groupId: randomUUID(), maxWaitTimeInMs: 10 });
+  await consumer.subscribe({ topic, fromBeginning: true });
+  await consumer.run({
+    autoCommit: false,
+    async eachMessage({ message: { key, value, headers } }) {
+      const texts = Object.entries(headers).map(([name, bytes]) => [name, String(bytes)]);
+      arrived.push({ key: key && String(key), value, headers: Object.fromEntries(texts) });
+    },
+  });
+  await until(`${total} records`, () => arrived.length >= total);
+  await consumer.disconnect();
+  return arrived;
+}
+
+describeConformance({
+  sink: 'kafka',
+  async start(proxyPort) {
+    proxied = `${LOOPBACK}:${proxyPort}`;
+    const config = { 'advertised.listeners': `PLAINTEXT://${proxied}` };
+    cluster = await startKafka({ secure: true, config });
+    return Number(cluster.bootstrap.split(':')[1]);
+  },
+  stop: () => cluster?.stop(),
+  async prepare(topic) {
+    await createTopic(cluster, 3, {}, topic);
+    return { [`${PRODUCER}bootstrap.servers`]: proxied };
+  },
+  read,
+  encodes: { key: '{"id":1}', nullKey: null, tombstone: null, headers: { trace: '"abc"' } },
+  binary: 'carried',
+  async crash() {
+    await cluster.brokers[0].kill();
+    await cluster.brokers[0].restart();
+  },
+  refusePart: cannot("one broker stores or refuses each partition's batch whole"),
+  oversizeBytes: 1_100_000,
+  wrongCredentials: () => ({
+    [`${PRODUCER}bootstrap.servers`]: cluster.secure.saslPlaintext,
+    [`${PRODUCER}security.protocol`]: 'SASL_PLAINTEXT',
+    [`${PRODUCER}sasl.mechanism`]: 'PLAIN',
+    [`${PRODUCER}sasl.jaas.config`]: `org.apache.kafka.common.security.plain.PlainLoginModule required username="${SASL_USER}" password="${WRONG_SECRET}";`,
+  }),
+});
