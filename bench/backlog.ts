@@ -12,7 +12,7 @@ import type { Workload } from './workload.js';
 
 const PARTITIONS = 3;
 const POLL = { intervalMs: 40, timeoutMs: 120_000 };
-const FAST_SERVER = [
+export const FAST_SERVER = [
   '--innodb-buffer-pool-size=2G',
   '--innodb-redo-log-capacity=1G',
   '--innodb-flush-log-at-trx-commit=0',

@@ -7,6 +7,7 @@ import { type BenchOptions, parseOptions } from './options.js';
 import { debezium, tailrace } from './products.js';
 import { profileArgs, summariseProfile } from './profile.js';
 import { formatNumber, formatReport } from './report.js';
+import { compareWithClient } from './sink-comparison.js';
 import type { Workload } from './workload.js';
 
 await runScript(async () => {
@@ -14,6 +15,7 @@ await runScript(async () => {
   if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so needs Linux.');
   const machine = `${os.availableParallelism()} × ${os.cpus()[0]?.model}, Node ${process.version}`;
   console.log(`${machine}; medians of ${options.rounds}`);
+  if (options.sink) return compareWithClient(options.sink, options);
   const kafka = await startKafka({ jvmArgs: ['-Xmx1g'] });
   for (const workload of options.workloads) await compare(workload, kafka, options);
 });

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Properties } from '../tools/support/properties.js';
+import { sinkNames } from './sink.js';
 import { type Workload, readWorkload, workloadNames } from './workload.js';
 
 export interface BenchOptions {
@@ -9,27 +10,43 @@ export interface BenchOptions {
   only?: 'tailrace' | 'debezium';
   debeziumVersion: string;
   profile?: boolean;
+  sink?: string;
+  records?: number;
 }
 
 export function parseOptions(): BenchOptions {
   const command = new Command('npm run bench --')
     .description('Times Tailrace and tuned Debezium in turn, on one backlog, into one broker.')
     .argument('[workload...]', `a .sql file, or one of: ${workloadNames().join(', ')}`)
-    .option('--rounds <n>', 'runs of each product, of which the median counts', parseRounds, 3)
+    .option('--rounds <n>', 'runs of each product, of which the median counts', parseCount, 3)
     .option('--set <key=value>', 'a property for both products; repeatable', addProperty)
     .addOption(new Option('--only <product>', 'run one product').choices(['tailrace', 'debezium']))
     .option('--debezium-version <version>', 'the release to compare with', '3.7.1.Final')
     .option('--profile', 'run Tailrace once more, and write <workload>.cpuprofile')
+    .addOption(
+      new Option('--sink <name>', "time Tailrace beside this sink's client library instead")
+        .choices(sinkNames())
+        .conflicts('only'),
+    )
+    .option(
+      '--records <n>',
+      'with --sink, the size of the backlog, rounded up to thousands',
+      parseCount,
+    )
     .parse();
   const options = command.opts<Omit<BenchOptions, 'workloads'>>();
   if (options.profile && options.only === 'debezium') {
     command.error('error: --profile profiles Tailrace, which --only debezium leaves out');
   }
+  if (options.sink && command.args.length > 0) {
+    command.error('error: --sink has a workload of its own; --records sets its size');
+  }
+  if (options.records && !options.sink) command.error('error: --records needs --sink');
   const names = command.args.length ? command.args : workloadNames();
   return { ...options, workloads: names.map(readWorkload) };
 }
 
-function parseRounds(text: string): number {
+function parseCount(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
   return Number(text);
 }

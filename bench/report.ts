@@ -15,16 +15,18 @@ export function formatNumber(value: number, digits = 0): string {
 }
 
 /** A table of each product's medians and, for two products, the first's ratio to the second. */
-export function formatReport(rounds: Map<string, Measurement[]>): string {
+export function formatReport(rounds: Map<string, Partial<Measurement>[]>): string {
+  const [first] = rounds.values();
+  const columns = COLUMNS.filter(({ key }) => key in first![0]!);
   const medians = [...rounds].map(([name, measurements]) => ({
     name,
-    values: COLUMNS.map(({ key }) => median(measurements.map((round) => round[key]))),
+    values: columns.map(({ key }) => median(measurements.map((round) => round[key]!))),
   }));
   const rows = [
-    ['', ...COLUMNS.map(({ heading }) => heading)],
+    ['', ...columns.map(({ heading }) => heading)],
     ...medians.map(({ name, values }) => [
       name,
-      ...values.map((value, i) => formatNumber(value, COLUMNS[i]!.digits)),
+      ...values.map((value, i) => formatNumber(value, columns[i]!.digits)),
     ]),
   ];
   const [ours, theirs] = medians;

@@ -28,7 +28,9 @@ export function describeConformance(driver: Driver) {
   });
   const name = [driver.sink, driver.variant].filter(Boolean).join(', ');
   const title = exemptions.length > 0 ? `${name} [${exemptions.join('; ')}]` : name;
-  describe(`${title}`, () => defineScenarios(driver));
+  describe(`${title}`, () => {
+    defineScenarios(driver);
+  });
 }
 
 function defineScenarios(driver) {
@@ -303,7 +305,7 @@ function defineScenarios(driver) {
     await arrives(resumed, 79);
     resumed.signal('SIGTERM');
     await resumed.until('it to end by itself', () => !resumed.running);
-    expect(resumed.exitCode, resumed.stderr).toBe(0);
+    expect(resumed).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('Stopped') });
     await holds(sent, { mayRepeat: true });
   });
 }

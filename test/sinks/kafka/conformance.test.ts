@@ -41,7 +41,8 @@ describeConformance({
   },
   stop: () => cluster?.stop(),
   async prepare(topic) {
-    await createTopic(cluster, 3, {}, topic);
+    // The admin client is behind the proxy too, and may not yet know that it was cut off.
+    await until('the topic', () => createTopic(cluster, 3, {}, topic).catch(() => null));
     return { [`${PRODUCER}bootstrap.servers`]: proxied };
   },
   read,
