@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import { FatalError, messageOf } from '../../src/index.js';
 import type { Format, Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
 import { Endpoint, type Reply } from './client.js';
-import { endpointOf, type HttpOptions, PREFIX } from './options.js';
+import { type HttpOptions, PREFIX } from './options.js';
 import { buildRequest, groupByHeaders, type Request } from './request.js';
 import { type Tokens, tokensFor } from './tokens.js';
 
@@ -22,6 +22,7 @@ export class HttpSink implements Sink {
   private quietUntil = 0;
 
   constructor(
+    url: string,
     private readonly options: HttpOptions,
     private readonly format: Format,
   ) {
@@ -38,7 +39,7 @@ export class HttpSink implements Sink {
       }),
     };
     this.wants = options.authentication === 'standard-webhooks' ? { ids: true } : {};
-    this.endpoint = new Endpoint(endpointOf(options)!, timeoutMs);
+    this.endpoint = new Endpoint(url, timeoutMs);
     this.tokens = tokensFor(options);
   }
 

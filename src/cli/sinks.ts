@@ -1,6 +1,6 @@
 import { sinkLoaders } from '../../sinks/index.js';
 import { integer, listOf, text } from '../config/option-types.js';
-import { defineOptions } from '../config/option.js';
+import { defineOptions, type OptionGroup } from '../config/option.js';
 import type { Settings } from '../config/settings.js';
 import { LETTER_FORMAT } from '../engine/dead-letters.js';
 import type { Destinations } from '../engine/distributor.js';
@@ -87,7 +87,7 @@ export async function configureDestinations(
     const sinks = createSinks.map((create) => create(context));
     if (!createLetterSink) return { sinks, delivery, connections: sinks };
     const formats = { key: LETTER_FORMAT, value: LETTER_FORMAT, header: LETTER_FORMAT };
-    const letterSink = createLetterSink({ ...context, formats });
+    const letterSink = createLetterSink({ ...context, formats, takesDeadLetters: true });
     const deadLetters = {
       ...letterSink,
       topic: topic ?? `${pipeline}.tailrace.dead-letters`,
@@ -163,6 +163,12 @@ function configure(
   { name, plugin }: LoadedPlugin,
   prefix = plugin.options.prefix,
 ): CreateSink {
-  const values = settings.read(plugin.options, prefix);
+  const { options } = plugin;
+  const asMounted = (problem: string): string => problem.replaceAll(options.prefix, prefix);
+  const group: OptionGroup = {
+    ...options,
+    check: (all) => options.check?.(all).map(asMounted) ?? [],
+  };
+  const values = settings.read(group, prefix);
   return (context) => ({ name, prefix, sink: plugin.create(values, context) });
 }

@@ -106,17 +106,21 @@ export class Delivery {
     for (const lane of lanes) {
       for (pending.messages of cutIntoBatches(lane, this.sink.limits)) {
         pending.reason = 'it did not answer';
-        for (let attempt = 1; ; attempt++) {
+        for (let attempt = 0; ;) {
           signal.throwIfAborted();
           const { messages } = pending;
-          const retries = this.sortOut(await this.send(messages));
+          const failures = await this.send(messages);
+          const refusalsBefore = this.refusals.length;
+          const retries = this.sortOut(failures);
           const failed = retries.length === 0 ? undefined : messagesOf(retries);
           // A sink that takes part of each attempt is slow, not down.
           if (!failed || failed.size < messages.length) this.deadline?.refresh();
           if (!failed) break;
           pending.messages = messages.filter((message) => failed.has(message));
           pending.reason = retries[0]!.reason;
-          this.warn(pending.reason, failed.size, attempt);
+          // They may only have been held back behind a record that is now out of the way.
+          if (this.refusals.length > refusalsBefore) continue;
+          this.warn(pending.reason, failed.size, ++attempt);
           await pause(backoffDelay(attempt, LONGEST_BACKOFF_MS), signal);
         }
       }

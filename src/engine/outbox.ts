@@ -76,7 +76,7 @@ export class Outbox {
   }
 
   async waitForRoom(): Promise<void> {
-    this.dispatch();
+    if (this.filling.isFull) this.dispatch();
     while (this.filling.isFull) await this.sending;
   }
 

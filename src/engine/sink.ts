@@ -73,6 +73,8 @@ export interface Sink {
 
 export interface SinkContext extends PluginContext {
   readonly formats: Readonly<Record<RecordPart, Format>>;
+  /** Set if this is the dead-letter destination. */
+  readonly takesDeadLetters?: true;
 }
 
 export interface NamedSink {
