@@ -1,4 +1,5 @@
 import { installDebezium } from '../tools/debezium/debezium.js';
+import { installOnlineSchemaChange } from '../tools/install/percona-toolkit.js';
 import { Unobtainable } from '../tools/install/programs.js';
 import { loopbackCertificates } from '../tools/servers/certificates.js';
 import { installKafka } from '../tools/servers/kafka.js';
@@ -16,6 +17,7 @@ const installers = [
   installKafka,
   loopbackCertificates,
   installDebezium,
+  installOnlineSchemaChange,
 ];
 
 export default async function setup() {

@@ -31,7 +31,7 @@ export interface MysqlServer {
   /** Crashes the server or, given SIGTERM, shuts it down. Its data stays. */
   kill(this: void, signal?: NodeJS.Signals): Promise<void>;
   /** Starts it on the same port and data, after a clean shutdown if it still runs. */
-  restart(this: void): Promise<void>;
+  restart(this: void, moreArgs?: string[]): Promise<void>;
   /** Ends the server and removes its data. */
   stop(this: void): Promise<void>;
 }
@@ -79,8 +79,8 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
   const kill = async (signal: NodeJS.Signals = 'SIGKILL') => {
     await child.kill(signal);
   };
-  const boot = async () => {
-    child = new Child(command, { name: `Database server ${version}` });
+  const boot = async (moreArgs: string[] = []) => {
+    child = new Child([...command, ...moreArgs], { name: `Database server ${version}` });
     const connection = await child.until('a connection', () => connect().catch(() => undefined));
     await connection.end();
   };
@@ -100,9 +100,9 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
         await connection.end().catch(() => connection.destroy());
       }
     },
-    async restart() {
+    async restart(moreArgs) {
       await kill('SIGTERM');
-      await boot();
+      await boot(moreArgs);
     },
     async stop() {
       await kill();
