@@ -47,6 +47,15 @@ export async function listTables(session: Session, only?: TableName): Promise<Li
     .sort((a, b) => (tableId(a) < tableId(b) ? -1 : 1));
 }
 
+/** They log their state as rows, which must be known for what they are. */
+async function listSequences(server: Server, session: Session): Promise<TableName[]> {
+  if (!server.isMariaDb) return [];
+  const rows = await session.query(
+    "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'SEQUENCE'",
+  );
+  return rows.map(([database, name]) => ({ database: database!, name: name! }));
+}
+
 /** Undefined if it does not exist. `previous` is the definition that was in use so far. */
 export async function learnTable(
   server: Server,
@@ -62,6 +71,8 @@ export async function learnTable(
     throw error;
   }
   const scratch = new Catalog(server.traits);
+  // Only a sequence, which holds no text, is printed with no character set.
+  scratch.putDatabase(table.database, server.traits.charset);
   scratch.apply({ sql: ddl, database: table.database, sqlMode: 0n });
   const parsed = scratch.table(table);
   if (!parsed) {
@@ -106,7 +117,10 @@ export async function learnCatalog(
       tablesOf.set(name!, []);
       databases.push({ name: name!, ddl, tables: tablesOf.get(name!)! });
     }
-    for (const table of await listTables(session)) {
+    for (const table of [
+      ...(await listTables(session)),
+      ...(await listSequences(server, session)),
+    ]) {
       if (!filter.follows(table)) {
         // Noted all the same, or a later CREATE TABLE IF NOT EXISTS would be believed.
         if (filter.followsDatabase(table.database)) catalog.forget(table, 'it was not captured');
@@ -116,7 +130,7 @@ export async function learnCatalog(
         const learned = await learnTable(server, session, table, previous.table(table));
         if (!learned) continue;
         catalog.put(learned.definition);
-        tablesOf.get(table.database)?.push(learned);
+        if (!learned.definition.sequence) tablesOf.get(table.database)?.push(learned);
       } catch (error) {
         if (!(error instanceof FatalError) || filter.captures(table)) throw error;
         catalog.forget(table, error.problem);

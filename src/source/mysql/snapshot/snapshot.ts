@@ -24,7 +24,9 @@ export async function* takeSnapshot(
   const start = await findStartingPoint(context, new Catalog(server.traits, previous));
   const { position: binlog, catalog, view } = start;
   const { tables, unknown } = catalog.state();
-  const captured = [...tables, ...unknown].filter((table) => filter.captures(table));
+  const captured = [...tables.filter(({ sequence }) => !sequence), ...unknown].filter((table) =>
+    filter.captures(table),
+  );
   const readsRows = snapshot.mode !== 'no_data' && tablesToRead(captured, snapshot).length > 0;
   log.info(readsRows ? 'Taking a snapshot.' : 'Starting from the end of the binlog.', {
     position: describeLocation(binlog),
