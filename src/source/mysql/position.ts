@@ -18,7 +18,11 @@ export interface BinlogPosition extends BinlogLocation {
   /** When `file` was created, which tells it from a later file of the same name. */
   readonly fileCreated?: number;
   /** The transaction after the boundary, if its first events have been delivered. */
-  readonly partial?: BinlogLocation & { readonly server: string; readonly eventsDone: number };
+  readonly partial?: BinlogLocation & {
+    readonly server: string;
+    readonly eventsDone: number;
+    readonly gtid?: string;
+  };
   /** Where each XA transaction is that was prepared before the boundary and not yet decided. */
   readonly prepared?: readonly (BinlogLocation & { readonly xid: string })[];
 }

@@ -54,8 +54,13 @@ function payloadBytes({ buffer, start, end }: BinlogEvent): Iterable<Buffer> {
 /** The rest of one of MariaDB's compressed events. */
 export function inflateRest(reader: ByteReader): ByteReader {
   const lengthSize = reader.byte() & 7;
+  if (lengthSize < 1 || lengthSize > 4) throw new Error('its content has a wrong size');
   const length = reader.buffer.readUIntBE(reader.skip(lengthSize), lengthSize);
   const limit = { maxOutputLength: Math.min(length, LARGEST_EVENT) };
-  const plain = inflateSync(reader.bytes(reader.remaining), limit);
-  return new ByteReader(plain, 0, plain.length);
+  try {
+    const plain = inflateSync(reader.bytes(reader.remaining), limit);
+    return new ByteReader(plain, 0, plain.length);
+  } catch (cause) {
+    throw new Error('its content does not unpack to the size that it states', { cause });
+  }
 }

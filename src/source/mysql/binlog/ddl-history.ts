@@ -32,10 +32,12 @@ export class DdlHistory {
   /** Call it after reading a definition from the server, so that it covers that moment. */
   async catchUp(): Promise<void> {
     const { server } = this;
-    const files = await server.withSession((session) => server.binlogFiles(session));
-    const { file, size } = files.at(-1)!;
-    const end = { file, offset: size };
-    this.files = files.map((each) => each.file);
+    const end = await server.withSession(async (session) => {
+      // Not the last file's size, which counts a header that no offset does if it is encrypted.
+      const { file, offset } = await server.binlogEnd(session);
+      this.files = (await server.binlogFiles(session)).map((each) => each.file);
+      return { file, offset };
+    });
     for await (const transaction of transactionsBetween(
       server.connector,
       this.rules,

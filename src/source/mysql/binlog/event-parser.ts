@@ -53,6 +53,9 @@ export class EventParser implements BinlogLocation {
         type === EventType.formatDescription || buffer[start + 17]! & ARTIFICIAL_FLAG;
       if (isMadeUp) return this.offset;
       this.offset += size;
+    } else if (type === EventType.mariaDbStartEncryption && statedEnd < this.offset) {
+      // From the top of the file, whichever offset was asked for.
+      return this.offset;
     } else if (statedEnd >= this.offset || this.offset < 2 ** 31) {
       this.offset = statedEnd;
     } else {

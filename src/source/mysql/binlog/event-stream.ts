@@ -57,6 +57,8 @@ export class EventStream {
       from: this.skipTo ? { file: this.skipTo.file, offset: FIRST_OFFSET } : from,
       setUp:
         `SET @master_heartbeat_period = ${heartbeatNanos}, @source_heartbeat_period = ${heartbeatNanos}, ` +
+        // Older files may have checksums even if the server has since stopped writing them.
+        '@master_binlog_checksum = @@GLOBAL.binlog_checksum, ' +
         `net_write_timeout = ${connector.writeTimeoutSeconds}`,
     };
     this.dump = startDump(connector.driverOptions, request, {

@@ -22,6 +22,7 @@ export const EventType = {
   taggedGtid: 42,
   mariaDbAnnotateRows: 160,
   mariaDbGtid: 162,
+  mariaDbStartEncryption: 164,
   mariaDbCompressedQuery: 165,
 } as const;
 

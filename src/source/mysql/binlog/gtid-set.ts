@@ -16,9 +16,23 @@ export interface GtidSet {
 }
 
 export function parseGtidSet(flavour: ServerTraits['flavour'], text: string): GtidSet {
-  const items = text.replace(/\s/g, '').split(',');
-  const Notation = flavour === 'mariadb' ? MariaDbGtids : MysqlGtids;
-  return new Notation(items.filter((item) => item !== ''));
+  return flavour === 'mariadb'
+    ? new MariaDbGtids(parseMariaDbGtids(text))
+    : new MysqlGtids(itemsOf(text));
+}
+
+export function parseMariaDbGtids(list: string): Gtid[] {
+  return itemsOf(list).map((text) => {
+    const cut = text.lastIndexOf('-');
+    return { origin: text.slice(0, cut), sequence: BigInt(text.slice(cut + 1)), text };
+  });
+}
+
+function itemsOf(list: string): string[] {
+  return list
+    .replace(/\s/g, '')
+    .split(',')
+    .filter((item) => item !== '');
 }
 
 interface Range {
@@ -87,11 +101,8 @@ class MysqlGtids implements GtidSet {
 class MariaDbGtids implements GtidSet {
   private readonly lastOfDomain = new Map<number, Gtid>();
 
-  constructor(items: readonly string[]) {
-    for (const text of items) {
-      const cut = text.lastIndexOf('-');
-      this.add({ origin: text.slice(0, cut), sequence: BigInt(text.slice(cut + 1)), text });
-    }
+  constructor(gtids: readonly Gtid[]) {
+    for (const gtid of gtids) this.add(gtid);
   }
 
   add(gtid: Gtid): void {

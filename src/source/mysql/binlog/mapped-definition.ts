@@ -94,8 +94,12 @@ export function findMismatch(
   if (columns.length !== expected.length) {
     return `the rows have ${columns.length} columns and the known definition has ${definition.columns.length}`;
   }
+  // MariaDB and MySQL 5.7 call every column nullable if the write came through an outer join.
+  const tellsNullability = columns.some(({ nullable }) => !nullable);
   for (const [index, column] of expected.entries()) {
-    const aspect = differingAspect(column, columns[index]!, charsets);
+    const mapped = columns[index]!;
+    const nullable = tellsNullability ? mapped.nullable : column.nullable;
+    const aspect = differingAspect(column, { ...mapped, nullable }, charsets);
     if (aspect) return `column ${column.name} differs in its ${aspect}`;
   }
   return undefined;
@@ -132,15 +136,24 @@ function differingAspect(
   return undefined;
 }
 
-/** Undefined unless the map has full metadata. It has no defaults and no unique keys. */
+/**
+ * Undefined unless the map has full metadata. That has no defaults, and cannot tell a UUID from
+ * bytes, so each column of the earlier definition that still fits is kept.
+ */
 export function definitionFromMap(
   { database, name }: TableName,
   described: DescribedTable,
   charsets: Charsets,
   tableCharset: string,
+  earlier: readonly ColumnDefinition[] = [],
 ): TableDefinition | undefined {
   if (described.columns.some((column) => column.name === undefined)) return undefined;
-  const columns = described.columns.map((column) => columnFromMap(column, charsets));
+  const columns = described.columns.map((mapped) => {
+    const known = earlier.find(({ name }) => name === mapped.name);
+    return known && !differingAspect(known, mapped, charsets)
+      ? known
+      : columnFromMap(mapped, charsets);
+  });
   const primaryKey = described.primaryKey.map(({ index, isPrefix }) => ({
     column: columns[index]!.name,
     ...(isPrefix && { prefix: true as const }),

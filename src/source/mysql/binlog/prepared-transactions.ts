@@ -1,5 +1,5 @@
-import { FatalError } from '../../../errors.js';
 import { describeLocation, type BinlogLocation, type BinlogPosition } from '../position.js';
+import { PositionGone } from '../server/errors.js';
 import type { Server } from '../server/server.js';
 import { transactionsBetween } from './rereading.js';
 import type { BinlogEvent } from './event.js';
@@ -51,14 +51,14 @@ export class PreparedTransactions {
     if (step.outcome === 'xa-rollback') return undefined;
     const prepared: Prepared = this.byXid.get(xid) ?? (await this.search(xid, step));
     if (prepared.transaction) return prepared.transaction;
-    for await (const first of transactionsBetween(
-      this.server.connector,
-      this.rules,
-      prepared,
-      step,
-    )) {
-      if (first.xid === xid) return first;
-      break;
+    try {
+      const { connector } = this.server;
+      for await (const first of transactionsBetween(connector, this.rules, prepared, step)) {
+        if (first.xid === xid) return first;
+        break;
+      }
+    } catch (error) {
+      if (!(error instanceof PositionGone)) throw error;
     }
     throw notFound(xid, step);
   }
@@ -102,13 +102,20 @@ function detached(transaction: Transaction): Transaction {
     const buffer = Buffer.from(event.buffer.subarray(event.start - HEADER_SIZE, event.end));
     return { ...event, buffer, start: HEADER_SIZE, end: buffer.length };
   };
-  const changes = transaction.changes?.map((change) => ({ ...change, event: copy(change.event) }));
+  // One statement's rows share its text.
+  const annotations = new Map<BinlogEvent, BinlogEvent>();
+  const changes = transaction.changes?.map((change) => {
+    const event = copy(change.event);
+    if (!change.map || !change.annotation) return { ...change, event };
+    if (!annotations.has(change.annotation))
+      annotations.set(change.annotation, copy(change.annotation));
+    return { ...change, event, annotation: annotations.get(change.annotation) };
+  });
   return { ...transaction, first: copy(transaction.first), changes };
 }
 
-function notFound(xid: string, commit: BinlogLocation): FatalError {
-  return new FatalError(
-    `The XA transaction ${xid} commits at ${describeLocation(commit)}, but the binlog that holds its rows has been purged.`,
-    'Remove the saved state to take a new snapshot.',
+function notFound(xid: string, commit: BinlogLocation): PositionGone {
+  return new PositionGone(
+    `the XA transaction ${xid} commits at ${describeLocation(commit)}, but the file that holds its rows has been purged`,
   );
 }

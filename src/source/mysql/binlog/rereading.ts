@@ -2,6 +2,7 @@
 // from the server, which has it on disk anyway.
 import type { BinlogLocation } from '../position.js';
 import type { Connector } from '../server/connector.js';
+import { damaged } from './event.js';
 import { EventStream } from './event-stream.js';
 import {
   TransactionGrouper,
@@ -39,11 +40,11 @@ export async function* transactionsBetween(
   }
 }
 
-/** The changes of the transaction that starts at a location, a few at a time. */
+/** The changes of a transaction that was too large to hold, a few at a time. */
 export async function* changesAt(
   connector: Connector,
   rules: GroupingRules,
-  { file, offset }: BinlogLocation,
+  { file, offset, opening }: Transaction,
 ): AsyncGenerator<readonly Change[], undefined> {
   const events = new EventStream(connector, { from: { file, offset }, follow: false });
   const grouper = new TransactionGrouper(rules, Infinity);
@@ -51,7 +52,11 @@ export async function* changesAt(
     for (;;) {
       for (let event; (event = events.next());) {
         const ended = grouper.add(event);
-        const changes = (ended ?? grouper.open)?.changes;
+        const found = ended ?? grouper.open;
+        if (found && found.opening?.gtid?.text !== opening?.gtid?.text) {
+          throw damaged(found, 'it is not the transaction that was there at the first reading');
+        }
+        const changes = found?.changes;
         if (changes?.length) yield changes.splice(0);
         if (ended) return undefined;
       }

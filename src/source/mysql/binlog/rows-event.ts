@@ -104,6 +104,7 @@ export class RowsEvent {
         let width = widths[column]!;
         if (width < 0) {
           const prefix = -width;
+          if (!(at + prefix <= end)) throw new Error('a row ends too soon');
           width = prefix === 1 ? buffer[at]! : buffer.readUIntLE(at, prefix);
           at += prefix;
         }

@@ -5,6 +5,7 @@ import { describeLocation, type BinlogLocation } from '../position.js';
 import type { TableName } from '../schema/definitions.js';
 import { classify, type Classification, type ServerTraits } from '../schema/statement.js';
 import type { Charsets } from '../server/server.js';
+import { tableId } from '../server/sql.js';
 import { damaged, EventType, flagsOf, IGNORABLE_FLAG, type BinlogEvent } from './event.js';
 import { parseOpening, type Opening } from './gtid-event.js';
 import { isBegin, parseQuery, threadOf, type Query } from './query-event.js';
@@ -57,7 +58,10 @@ export const MOST_HELD_BYTES = 16 << 20;
 const CHANGE_OVERHEAD = 200;
 
 /** Bookkeeping, and the context of statements: none changes a row by itself. */
-const HARMLESS_TYPES = new Set([3, 4, 5, 9, 11, 13, 14, 15, 17, 28, 35, 36, 37, 161, 163, 164]);
+const HARMLESS_TYPES = new Set([3, 4, 5, 9, 11, 13, 14, 17, 28, 35, 36, 37, 161, 163, 164]);
+
+/** Managed services write to these as statements, whatever `binlog_format` says. */
+const HOUSEKEEPING = /^mysql\.(?:rds_|ha_health_check$)/;
 
 export class TransactionGrouper {
   /** The transaction whose end has not come yet. */
@@ -110,6 +114,10 @@ export class TransactionGrouper {
       case EventType.mariaDbAnnotateRows:
         this.annotation = event;
         return undefined;
+      case EventType.formatDescription:
+        // No transaction spans two files: this one was cut off by a crash, and never committed.
+        this.open = undefined;
+        return undefined;
       default:
         if (rowsEventKind(event.type)) this.addRows(event);
         else if (!HARMLESS_TYPES.has(event.type)) refuseUnlessIgnorable(event);
@@ -157,7 +165,7 @@ export class TransactionGrouper {
   private addQuery(event: BinlogEvent, transaction: Transaction): Transaction | undefined {
     if (isBegin(event)) return begin(transaction, event);
     const { traits, charsets } = this.rules;
-    const query = parseQuery(event, charsets.byCollation, traits);
+    const query = parseQuery(event, charsets.byCollation, traits, transaction.hasBegun);
     const meaning: Classification = query.isTentative ? { kind: 'other' } : classify(query, traits);
     const { ordinal } = this;
     switch (meaning.kind) {
@@ -186,13 +194,19 @@ export class TransactionGrouper {
       case 'ddl':
       case 'truncate':
       case 'write':
-        if (meaning.kind !== 'write' || (meaning.tables?.some(this.rules.captures) ?? true)) {
+        if (meaning.kind !== 'write' || this.mayChangeCaptured(meaning.tables)) {
           transaction.changes?.push({ event, ordinal, map: undefined, query, meaning });
         }
         break;
       case 'other':
     }
     return transaction.hasBegun ? undefined : this.end(event, 'commit');
+  }
+
+  private mayChangeCaptured(tables: readonly TableName[] | undefined): boolean {
+    const matters = (table: TableName): boolean =>
+      this.rules.captures(table) && !HOUSEKEEPING.test(tableId(table));
+    return tables?.some(matters) ?? true;
   }
 
   /** Events that are not held count too: they share their buffers with those that are. */

@@ -91,8 +91,12 @@ export function readWireColumn(type: number, metadata: ByteReader): WireColumn {
     case WireType.compressedBlob:
     case WireType.json:
     case WireType.geometry:
-    case WireType.vector:
-      return column(-metadata.byte());
+    case WireType.vector: {
+      const lengthSize = metadata.byte();
+      if (lengthSize < 1 || lengthSize > 4)
+        throw new Error('it has a column of an impossible size');
+      return column(-lengthSize);
+    }
     case WireType.string:
       return readStringColumn(metadata.byte(), metadata.byte());
     default: {

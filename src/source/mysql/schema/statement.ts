@@ -24,7 +24,9 @@ export type Classification =
   | { readonly kind: 'ddl' }
   | { readonly kind: 'other' };
 
-const WRITES = new Set('INSERT REPLACE UPDATE DELETE LOAD SELECT DO WITH CALL ('.split(' '));
+const WRITES = new Set('INSERT REPLACE UPDATE DELETE LOAD SELECT DO WITH ('.split(' '));
+/** What MySQL 5.7 logs, in any format, for a MEMORY table. Whoever wrote it, no row is left. */
+const EMPTIED_BY_RESTART = /^DELETE FROM `[^`]+`\.`[^`]+`$/;
 const XA_KINDS = {
   START: 'xa-start',
   BEGIN: 'xa-start',
@@ -55,6 +57,9 @@ function read(tokens: Tokens): Classification {
   skipStatementSettings(tokens);
   // MariaDB's ANALYZE runs the statement that it explains.
   if (tokens.accept('ANALYZE') && tokens.accept('FORMAT', '=')) tokens.take();
+  if (EMPTIED_BY_RESTART.test(tokens.statement.sql) && tokens.accept('DELETE', 'FROM')) {
+    return { kind: 'truncate', table: tokens.tableName() };
+  }
   if (WRITES.has(tokens.keyword)) return { kind: 'write', tables: writeTargets(tokens) };
   if (tokens.accept('BEGIN') || tokens.accept('START', 'TRANSACTION')) return { kind: 'begin' };
   if (tokens.accept('COMMIT')) return { kind: 'commit' };

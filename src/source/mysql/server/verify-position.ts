@@ -1,3 +1,4 @@
+import { parseMariaDbGtids } from '../binlog/gtid-set.js';
 import { describeLocation, type BinlogPosition } from '../position.js';
 import { PositionGone, WrongServer } from './errors.js';
 import type { Server } from './server.js';
@@ -29,10 +30,12 @@ async function verifyGtids(
     );
   }
   const ours = server.gtidSet(position.gtids);
-  const variable = server.isMariaDb ? 'gtid_binlog_pos' : 'gtid_executed';
-  const lacking = ours.minus(
-    server.gtidSet((await session.value(`SELECT @@GLOBAL.${variable}`)) ?? ''),
-  );
+  const delivered = `${position.gtids},${position.partial?.gtid ?? ''}`;
+  const lacking = server.isMariaDb
+    ? await lackingOnMariaDb(session, delivered)
+    : server
+        .gtidSet(delivered)
+        .minus(server.gtidSet((await session.value('SELECT @@GLOBAL.gtid_executed')) ?? ''));
   if (lacking) {
     throw new WrongServer(
       `${address} lacks transactions that have been delivered: ${lacking}.`,
@@ -47,6 +50,22 @@ async function verifyGtids(
         : `the transactions ${gap} have been purged`,
     );
   }
+}
+
+/**
+ * By each writer's last transaction: a replica that was promoted too early soon has our sequence
+ * numbers too, but for transactions of its own.
+ */
+async function lackingOnMariaDb(session: Session, delivered: string): Promise<string> {
+  const known = await session.value("SELECT CONCAT(@@gtid_binlog_state, ',', @@gtid_slave_pos)");
+  const held = parseMariaDbGtids(known ?? '');
+  return parseMariaDbGtids(delivered)
+    .filter(
+      (ours) =>
+        !held.some(({ origin, sequence }) => origin === ours.origin && sequence >= ours.sequence),
+    )
+    .map(({ text }) => text)
+    .join();
 }
 
 async function purgedGtids(server: Server, session: Session): Promise<string> {

@@ -52,6 +52,12 @@ export async function recoverSchemas(
     else if (earlier) catalog.put(earlier);
     else catalog.remove(table);
   }
+  // Tables that later DDL creates inherit what the database had then, not what it has today.
+  for (const { name, charset } of saved.schemas.databases) {
+    if (history.replayed.databaseCharset(name) === catalog.databaseCharset(name)) {
+      catalog.putDatabase(name, charset);
+    }
+  }
   log.info('Recovered the table definitions; snapshot.mode can be set back now.', {
     position: describeLocation(binlog),
   });

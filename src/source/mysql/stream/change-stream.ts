@@ -175,8 +175,14 @@ export class ChangeStream {
     this.coveredRecords = this.decoder.records.length;
   }
 
-  private takePartialBatch({ file, offset }: Transaction, eventsDone: number): MysqlBatch {
-    this.partial = { server: this.context.server.identity, file, offset, eventsDone };
+  private takePartialBatch({ file, offset, opening }: Transaction, eventsDone: number): MysqlBatch {
+    this.partial = {
+      server: this.context.server.identity,
+      file,
+      offset,
+      eventsDone,
+      gtid: opening?.gtid?.text,
+    };
     this.coveredRecords = this.decoder.records.length;
     this.decoder.clock = readClock();
     return this.takeBatch();

@@ -3,9 +3,11 @@ import type { DescribedTable } from '../binlog/column-metadata.js';
 import { RowsEvent, type CellLayout, type Presence } from '../binlog/rows-event.js';
 import type { BinlogEvent } from '../binlog/event.js';
 import { WireType } from '../binlog/wire-types.js';
+import type { CaptureSettings } from '../context.js';
 import { describeLocation } from '../position.js';
 import type { CapturedTable } from '../records/captured-table.js';
-import { RowEmitter, type RecordOutput } from '../records/row-emitter.js';
+import type { MappedField } from '../records/column-mapper.js';
+import { RowEmitter, type Placement, type RecordOutput } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
 
@@ -21,6 +23,9 @@ const OPEN_PERIOD_END = 0x7fffffff;
 /** Turns the rows events under one table map, which has been checked, into records. */
 export class TableBinding {
   private readonly emitter: RowEmitter;
+  /** For rows that lack generated columns, by which ones. */
+  private readonly narrowEmitters = new Map<string, RowEmitter>();
+  private readonly place: Placement;
   private readonly layout: CellLayout;
   /** Where a system-versioned table has the end of a row's period. */
   private readonly periodEndSlot: number;
@@ -28,11 +33,13 @@ export class TableBinding {
   constructor(
     readonly table: CapturedTable,
     { columns }: DescribedTable,
+    private readonly context: CaptureSettings,
   ) {
-    this.emitter = new RowEmitter(table, (column) => ({
+    this.place = (column) => ({
       cell: column,
       wire: OLD_TEMPORAL_TYPES.includes(columns[column]!.type) ? 'old-binlog' : 'binlog',
-    }));
+    });
+    this.emitter = new RowEmitter(table, this.place);
     this.layout = {
       widths: columns.map(({ width }) => width),
       jsonColumns: columns.flatMap(({ type }, index) => (type === WireType.json ? [index] : [])),
@@ -44,7 +51,7 @@ export class TableBinding {
   decode(event: BinlogEvent, at: Provenance, out: RecordOutput): number {
     const rows = new RowsEvent(event, this.layout);
     const { op } = rows;
-    if (rows.presence) this.assertComplete(rows.presence, event);
+    const emitter = rows.presence ? this.emitterFor(rows.presence, event) : this.emitter;
     const scope = this.table.scopeIn(event.file);
     let index = 0;
     for (; rows.hasMore; index++) {
@@ -52,6 +59,7 @@ export class TableBinding {
       const before = op === 'c' ? undefined : first;
       const after = op === 'u' ? rows.nextAfter(first) : op === 'c' ? first : undefined;
       this.emit(
+        emitter,
         this.ifCurrent(before),
         this.ifCurrent(after),
         new SourceInfo(scope, at, index),
@@ -62,6 +70,7 @@ export class TableBinding {
   }
 
   private emit(
+    emitter: RowEmitter,
     before: Cells | undefined,
     after: Cells | undefined,
     source: SourceInfo,
@@ -69,9 +78,9 @@ export class TableBinding {
   ): void {
     const { skippedOperations } = this.table.context.options;
     if (skippedOperations.includes(before && after ? 'u' : after ? 'c' : 'd')) return;
-    if (before && after) this.emitter.update(before, after, source, out);
-    else if (after) this.emitter.create(after, source, out);
-    else if (before) this.emitter.delete(before, source, out);
+    if (before && after) emitter.update(before, after, source, out);
+    else if (after) emitter.create(after, source, out);
+    else if (before) emitter.delete(before, source, out);
   }
 
   /**
@@ -84,15 +93,40 @@ export class TableBinding {
     return (seconds & OPEN_PERIOD_END) === OPEN_PERIOD_END ? row : undefined;
   }
 
-  private assertComplete(presence: NonNullable<Presence>, event: BinlogEvent): void {
-    const { key, row } = this.table.fields;
-    const missing = [...key, ...row].find(
-      ({ column, whenAbsent }) => !presence[column] && whenAbsent === undefined,
+  /** For rows that lack some columns. Throws unless that can be shown for what it is. */
+  private emitterFor(presence: NonNullable<Presence>, event: BinlogEvent): RowEmitter {
+    const { id, fields, definition } = this.table;
+    const isMissing = ({ column, whenAbsent }: MappedField): boolean =>
+      !presence[column] && whenAbsent === undefined;
+    const missing = fields.row.filter(isMissing);
+    const needed =
+      fields.key.find(isMissing) ??
+      missing.find(({ column }) => !definition.columns[column]!.generated);
+    if (needed) {
+      throw new FatalError(
+        `The rows of ${id} at ${describeLocation(event)} lack the column ${needed.name}: the session that wrote them had binlog_row_image=MINIMAL.`,
+        'Set it to FULL in every session, then remove the saved state to take a new snapshot.',
+      );
+    }
+    return missing.length === 0 ? this.emitter : this.emitterWithout(missing);
+  }
+
+  /** MariaDB 11.8 logs generated columns only for inserts. A null would be false, so the fields go. */
+  private emitterWithout(missing: readonly MappedField[]): RowEmitter {
+    const names = missing.map(({ name }) => name).join(', ');
+    let emitter = this.narrowEmitters.get(names);
+    if (emitter) return emitter;
+    const { id, definition } = this.table;
+    const columns = definition.columns.map((column, index) =>
+      missing.some((field) => field.column === index)
+        ? { ...column, internal: true as const }
+        : column,
     );
-    if (!missing) return;
-    throw new FatalError(
-      `The rows of ${this.table.id} at ${describeLocation(event)} lack the column ${missing.name}: the session that wrote them had binlog_row_image=MINIMAL.`,
-      'Set it to FULL in every session, then remove the saved state to take a new snapshot.',
+    emitter = new RowEmitter(this.context.records.newTable({ ...definition, columns }), this.place);
+    this.narrowEmitters.set(names, emitter);
+    this.context.log.warn(
+      `The server logs changes to ${id} without its generated columns, so their records lack these fields: ${names}.`,
     );
+    return emitter;
   }
 }

@@ -28,7 +28,11 @@ export class TableResolver {
     const definition = this.catalog.table(map);
     const described = this.describe(map);
     if (!definition || findMismatch(definition, described, this.context.charsets)) return undefined;
-    const binding = new TableBinding(this.context.records.tableFor(definition), described);
+    const binding = new TableBinding(
+      this.context.records.tableFor(definition),
+      described,
+      this.context,
+    );
     this.bindings.set(map, binding);
     return binding;
   }
@@ -50,7 +54,13 @@ export class TableResolver {
     const fromServer = await this.fromServer(map, described, transaction);
     const definition =
       typeof fromServer === 'string'
-        ? definitionFromMap(map, described, charsets, known?.charset ?? server.traits.charset)
+        ? definitionFromMap(
+            map,
+            described,
+            charsets,
+            known?.charset ?? server.traits.charset,
+            known?.columns,
+          )
         : fromServer;
     if (!definition) {
       return new FatalError(
