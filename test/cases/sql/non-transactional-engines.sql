@@ -1,0 +1,47 @@
+-- A rollback does not undo writes to MyISAM or MEMORY tables, and with those or a temporary table in play the server logs what it rolled back.
+-- servers: 8.0 mariadb
+CREATE TABLE ledger (id INT PRIMARY KEY, note VARCHAR(20));
+CREATE TABLE hits (id INT PRIMARY KEY, note VARCHAR(20), flags BIT(5)) ENGINE=MyISAM;
+CREATE TABLE sessions (id INT PRIMARY KEY, token CHAR(4)) ENGINE=MEMORY;
+INSERT INTO hits VALUES (1,'start',b'10101');
+-- stream
+INSERT INTO sessions VALUES (1,'a'),(2,'b');
+DELETE FROM sessions;
+START TRANSACTION;
+INSERT INTO ledger VALUES (1,'kept');
+SAVEPOINT `Outer one`;
+INSERT INTO ledger VALUES (2,'undone');
+SAVEPOINT inner_one;
+INSERT INTO ledger VALUES (3,'undone');
+ROLLBACK TO `outer ONE`;
+COMMIT;
+SET SESSION binlog_direct_non_transactional_updates=OFF;
+START TRANSACTION;
+INSERT INTO ledger VALUES (4,'kept');
+SAVEPOINT a;
+INSERT INTO ledger VALUES (5,'undone');
+INSERT INTO hits VALUES (2,'kept',1);
+ROLLBACK TO a;
+INSERT INTO ledger VALUES (6,'kept');
+SAVEPOINT a;
+INSERT INTO ledger VALUES (7,'undone');
+ROLLBACK TO a;
+COMMIT;
+START TRANSACTION;
+SAVEPOINT at_start;
+INSERT INTO ledger VALUES (8,'undone');
+INSERT INTO hits VALUES (3,'kept',2);
+ROLLBACK TO at_start;
+INSERT INTO ledger VALUES (9,'kept');
+COMMIT;
+START TRANSACTION;
+INSERT INTO ledger VALUES (10,'undone');
+INSERT INTO hits VALUES (4,'kept',3);
+CREATE TEMPORARY TABLE scratch (id INT);
+DROP TEMPORARY TABLE scratch;
+ROLLBACK;
+CREATE TABLE hits_copy ENGINE=MyISAM SELECT * FROM hits;
+ALTER TABLE hits ENGINE=InnoDB;
+UPDATE hits SET flags=0;
+REPAIR TABLE hits_copy;
+DELETE FROM hits_copy;
