@@ -21,7 +21,9 @@ export async function* transactionsBetween(
   const isReached = (file: string, offset: number): boolean =>
     file === to.file && offset >= to.offset;
   if (isReached(from.file, from.offset)) return;
-  const events = new EventStream(connector, { from, follow: false });
+  // A whole position has GTIDs too, which the stream would then start from.
+  const { file, offset } = from;
+  const events = new EventStream(connector, { from: { file, offset }, follow: false });
   const grouper = new TransactionGrouper(rules);
   let wasInLastFile = false;
   try {
