@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
 import { killOnExit, signalGroup } from './cleanup.js';
 import { until } from './until.js';
 
@@ -33,6 +34,8 @@ export class Child {
   readonly pid: number | undefined;
   /** Standard output so far. */
   readonly lines: string[] = [];
+  /** Pausing it holds the program still, once the pipe is full. */
+  readonly stdout: Readable;
   /** Standard error so far: its last million characters. */
   stderr = '';
   /** Undefined while it runs; null when a signal ended it or it never started. */
@@ -49,6 +52,7 @@ export class Child {
       detached: true,
     });
     this.pid = child.pid;
+    this.stdout = child.stdout;
     const release = child.pid === undefined ? undefined : killOnExit(child.pid);
     // A program that exits without reading its input is judged by its exit code.
     child.stdin.on('error', () => {}).end(options.input);
