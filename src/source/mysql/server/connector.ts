@@ -2,11 +2,13 @@ import type { ConnectionOptions as DriverOptions, SslOptions } from 'mysql2';
 import { FatalError } from '../../../errors.js';
 import { readKeyStore, readTrustStore } from '../../../tls/stores.js';
 import { ConnectionLost, isServerError } from './errors.js';
+import { openSocket } from './mysql2-internals.js';
 import type { Address, ConnectionOptions } from './options.js';
 import { Session } from './session.js';
 
 const DAY_SECONDS = 86_400;
 const ACCESS_DENIED = [1045, 1130, 1698];
+const TLS_DEMANDED = 3159;
 
 /** Opens connections to one server. The signal closes all of them. */
 export class Connector {
@@ -66,7 +68,7 @@ export class Connector {
       allowPublicKeyRetrieval,
       charset: 'utf8mb4',
       connectTimeout: connectTimeoutMs,
-      keepAliveInitialDelay: 10_000,
+      stream: () => openSocket(this.host, this.port),
       // A server could otherwise ask for any of our files.
       flags: ['-LOCAL_FILES'],
       maxPreparedStatements: 2,
@@ -103,8 +105,14 @@ export class Connector {
     const { user, tlsMode } = this.options;
     if (isServerError(error, ...ACCESS_DENIED)) {
       return new FatalError(
-        `${this.address} does not let ${user} in: ${error.reason}.`,
+        `${this.address} does not let ${user} in: ${error.reason.replace(/\.$/, '')}.`,
         'Check debezium.source.database.user and .password, and the hosts that the account allows.',
+      );
+    }
+    if (isServerError(error, TLS_DEMANDED)) {
+      return new FatalError(
+        `${this.address} accepts only connections with TLS.`,
+        'Remove debezium.source.database.ssl.mode, or set it to required.',
       );
     }
     if (!(error instanceof ConnectionLost)) return error;

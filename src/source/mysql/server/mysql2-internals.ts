@@ -1,5 +1,5 @@
 // All that relies on the insides of mysql2, whose version is pinned for that reason.
-import type { Socket } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import type { Connection, FieldPacket } from 'mysql2';
 
 /** One object that is reused for every packet; the bytes are not. */
@@ -8,6 +8,15 @@ export interface DriverPacket {
   readonly offset: number;
   readonly end: number;
   isEOF(): boolean;
+}
+
+/**
+ * mysql2 tells Node's TLS the host only if it is a name. Node then takes the one that the socket
+ * looked up, or else `localhost`: an IP address would never be held against the certificate.
+ */
+export function openSocket(host: string, port: number): Socket {
+  const tuning = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 10_000 };
+  return Object.assign(connect({ host, port, ...tuning }), { _host: host });
 }
 
 /** Changes when the connection is upgraded to TLS. */
