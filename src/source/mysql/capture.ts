@@ -1,11 +1,12 @@
 import { backoffDelay, pause } from '../../backoff.js';
 import { FatalError } from '../../errors.js';
-import type { ReadOptions } from '../source.js';
+import type { ReadOptions, SnapshotProgress } from '../source.js';
 import type { CaptureContext, CaptureSettings } from './context.js';
 import { describeLocation, type MysqlCheckpoint } from './position.js';
 import { chooseServer, NoServerYet } from './server/choose-server.js';
 import { ConnectionLost, PeerSilent, PositionGone, WrongServer } from './server/errors.js';
 import type { ConnectionOptions } from './server/options.js';
+import { ViewLost } from './snapshot/read-view.js';
 import { recoverSchemas } from './snapshot/recovery.js';
 import { resumeSnapshot, takeSnapshot } from './snapshot/snapshot.js';
 import type { Target } from './stream/boundary.js';
@@ -24,6 +25,8 @@ export class Capture {
   private target: Target | undefined;
   private failures = 0;
   private patience = 1;
+  /** Of the snapshot under way, over all its connections. */
+  private rowsRead = 0;
 
   constructor(
     private readonly connection: ConnectionOptions,
@@ -77,7 +80,17 @@ export class Capture {
 
   private async *readConnected(context: CaptureContext): AsyncGenerator<MysqlBatch> {
     const { server, snapshot, stream, log } = context;
-    const { onSnapshotProgress } = this.options;
+    const earlier = this.rowsRead;
+    const onSnapshotProgress = (progress: SnapshotProgress | undefined): void => {
+      this.rowsRead = progress ? earlier + progress.rows : 0;
+      this.options.onSnapshotProgress(
+        progress && {
+          ...progress,
+          rows: this.rowsRead,
+          estimatedRows: earlier + progress.estimatedRows,
+        },
+      );
+    };
     if (this.needsRecovery) {
       yield {
         records: [],
@@ -114,12 +127,20 @@ export class Capture {
     const isFinal = failure instanceof NoServerYet && this.failures >= ATTEMPTS_BEFORE_REFUSAL;
     const error = isFinal ? failure.refusal : failure;
     const isUnusable = error instanceof PositionGone || error instanceof WrongServer;
-    if (isUnusable && snapshot.mode === 'when_needed' && !this.needsSnapshot) {
+    const mayStartOver =
+      snapshot.mode === 'when_needed' ||
+      (snapshot.mode === 'always' && this.checkpoint?.position.snapshot !== undefined);
+    if (isUnusable && mayStartOver && !this.needsSnapshot) {
       log.warn(
         `${error.problem} Taking a new snapshot, which will not show rows that were deleted meanwhile.`,
       );
       this.needsSnapshot = true;
+      this.target = undefined;
       return;
+    }
+    if (error instanceof ViewLost) {
+      log.warn(`${error.message}; the remaining rows are read as they are now.`);
+      return pause(backoffDelay(++this.failures, longestRetryWaitMs), this.options.signal);
     }
     if (!(error instanceof ConnectionLost)) throw error;
     if (++this.failures > maxRetries && maxRetries >= 0) {

@@ -9,7 +9,7 @@ export interface RawRows {
   readonly columnTypes: readonly number[];
 }
 
-/** One connection for queries. It throws only ConnectionLost and ServerError. */
+/** One connection for queries. It throws only ConnectionLost, ServerError and what `close` is given. */
 export class Session {
   private readonly connection: Connection;
   private readonly failPending = new Set<(error: Error) => void>();
@@ -67,10 +67,11 @@ export class Session {
     return { packets, columnTypes };
   }
 
-  close(): void {
+  /** What is under way, and all that is tried later, fails with `reason`. */
+  close(reason: Error = new ConnectionLost('the connection was closed')): void {
     // Saying goodbye keeps the server from logging an aborted connection.
     if (!this.failure && this.failPending.size === 0) this.connection.end(() => {});
-    this.fail(new ConnectionLost('the connection was closed'));
+    this.fail(reason);
   }
 
   private fail(error: Error): void {

@@ -12,7 +12,10 @@ export interface OrderedColumn {
 }
 
 export class KeyOrder {
-  private constructor(readonly parts: readonly OrderedColumn[]) {}
+  private constructor(
+    readonly parts: readonly OrderedColumn[],
+    private readonly isPrimary: boolean,
+  ) {}
 
   /** Undefined if no index orders all rows; an interrupted read then starts the table again. */
   static of({ primaryKey, uniqueKeys, columns }: TableDefinition): KeyOrder | undefined {
@@ -24,9 +27,15 @@ export class KeyOrder {
     };
     for (const key of [primaryKey, ...uniqueKeys.map(({ parts }) => parts)]) {
       const parts = key.map(resolve);
-      if (parts.length > 0 && parts.every((part) => part !== undefined)) return new KeyOrder(parts);
+      if (parts.length > 0 && parts.every((part) => part !== undefined))
+        return new KeyOrder(parts, key === primaryKey);
     }
     return undefined;
+  }
+
+  /** Left to itself, the server may scan in another order and then sort the whole table. */
+  get indexHint(): string {
+    return this.isPrimary ? ' FORCE INDEX (PRIMARY)' : '';
   }
 
   get orderBy(): string {

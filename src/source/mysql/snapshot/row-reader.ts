@@ -1,3 +1,4 @@
+import { FatalError } from '../../../errors.js';
 import type { ChangeRecord } from '../../../record/change-record.js';
 import type { ReadOptions } from '../../source.js';
 import type { CaptureContext } from '../context.js';
@@ -8,11 +9,12 @@ import type { Cells } from '../records/row.js';
 import { snapshotProvenance, SourceInfo, type SnapshotMarker } from '../records/source-info.js';
 import { Catalog } from '../schema/catalog.js';
 import type { TableName } from '../schema/definitions.js';
+import { ServerError } from '../server/errors.js';
 import { learnTable } from '../server/learn.js';
 import { nameLiteral, quoteTable, tableId, tableKey } from '../server/sql.js';
 import { BATCH_RECORDS, type MysqlBatch } from '../stream/change-stream.js';
 import type { SnapshotOptions } from './options.js';
-import { losesView, viewLost, type ReadView } from './read-view.js';
+import { changedByDdl, losesView, type ReadView } from './read-view.js';
 import { scanResultRow } from './result-rows.js';
 import { rowSource, TableQuery } from './table-query.js';
 
@@ -47,11 +49,23 @@ export class RowReader {
       try {
         await this.view.hold(table);
         yield* this.readTable(table, index);
-        await this.view.release();
+        await this.view.release(table);
       } catch (error) {
-        throw losesView(error) ? viewLost(table) : error;
+        throw this.explain(error, table);
       }
     }
+  }
+
+  private explain(error: unknown, table: TableName): unknown {
+    if (losesView(error)) return changedByDdl(table);
+    if (!(error instanceof ServerError)) return error;
+    const isOverridden = rowSource(table, this.context.snapshot) !== quoteTable(table);
+    return new FatalError(
+      `The snapshot cannot read ${tableId(table)}: ${error.reason.replace(/\.$/, '')} (error ${error.errno}).`,
+      isOverridden
+        ? `Correct debezium.source.snapshot.select.statement.overrides.${tableId(table)}: it must name each table's database, and return every captured column.`
+        : 'Mend that or exclude the table; the snapshot carries on from here at the next start.',
+    );
   }
 
   private async plan(captured: readonly TableName[]): Promise<void> {
@@ -86,13 +100,15 @@ export class RowReader {
     const { server, records: context, snapshot } = this.context;
     const { session } = this.view;
     const learned = await learnTable(server, session, name, this.known.table(name));
-    if (!learned) throw viewLost(name);
+    if (!learned) throw changedByDdl(name);
     const table = context.newTable(learned.definition);
     const columns = await session.query(`SHOW FULL COLUMNS FROM ${quoteTable(name)}`);
     const collations = new Map(
       columns.map(([column, , collation]) => [column!, collation ?? null]),
     );
     const query = new TableQuery(table, collations, snapshot);
+    // A read that must start again each time might never end.
+    if (query.isResumable) this.view.giveWayOn(name);
     const at = snapshotProvenance(this.from.position.binlog, Math.floor(Date.now() / 1000) * 1e6);
     const scope = table.newScope(at.file, at);
     const out = { records: [] as ChangeRecord[], clock: readClock(), numbering: undefined };
@@ -156,6 +172,7 @@ export class RowReader {
       const probe = `SELECT 1 FROM ${rowSource(this.tables[next]!, this.context.snapshot)} LIMIT 1`;
       // If the table cannot be read, that shows when its turn comes.
       const row = await this.view.session.value(probe).catch(() => 'unknown');
+      this.view.giveWayOn(this.tables[next]!);
       if (row !== undefined) this.nextWithRows = next;
     }
     return this.nextWithRows > index;

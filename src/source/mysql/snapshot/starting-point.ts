@@ -10,6 +10,13 @@ import { lockWrites } from './write-lock.js';
 
 const ATTEMPTS = 3;
 
+export const NO_EXACT_START = {
+  problem:
+    'With neither a lock nor GTIDs, a snapshot could miss a transaction that commits as it begins.',
+  remedy:
+    'Set gtid_mode=ON on the server; or grant RELOAD or LOCK TABLES, with debezium.source.snapshot.locking.mode=minimal.',
+};
+
 /** A position, the tables as of that position, and a view of their rows as of that position. */
 export interface StartingPoint {
   readonly position: BinlogPosition;
@@ -77,10 +84,7 @@ async function beginView(
   }
   // A transaction is in the binlog before it is visible, but among the executed GTIDs only after.
   if (!isLocked && !server.usesGtids && snapshot.mode !== 'no_data') {
-    throw new FatalError(
-      'With neither a lock nor GTIDs, a snapshot could miss a transaction that commits as it begins.',
-      'Set gtid_mode=ON on the server; or grant RELOAD or LOCK TABLES, with snapshot.locking.mode=minimal.',
-    );
+    throw new FatalError(NO_EXACT_START.problem, NO_EXACT_START.remedy);
   }
   // Without a lock, what commits between these two is sent twice, which is the safe way round.
   const position = await server.binlogEnd(session);

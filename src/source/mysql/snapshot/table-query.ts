@@ -67,7 +67,11 @@ export class TableQuery {
     const select = `SELECT ${this.cells.map(({ sql }) => sql).join() || 'NULL'} FROM ${this.source}`;
     if (!order) return select;
     const where = this.continues(cursor) ? ` WHERE ${order.after(cursor!.after)}` : '';
-    return `${select}${where} ORDER BY ${order.orderBy}`;
+    return `${select}${order.indexHint}${where} ORDER BY ${order.orderBy}`;
+  }
+
+  get isResumable(): boolean {
+    return this.order !== undefined;
   }
 
   continues(cursor: Cursor): boolean {

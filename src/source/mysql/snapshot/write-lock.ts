@@ -4,6 +4,7 @@ import type { TableName } from '../schema/definitions.js';
 import { isServerError } from '../server/errors.js';
 import type { Session } from '../server/session.js';
 import { quoteTable } from '../server/sql.js';
+import type { SnapshotOptions } from './options.js';
 
 const NOT_ALLOWED = [1044, 1045, 1142, 1227];
 const TIMED_OUT = 1205;
@@ -16,13 +17,12 @@ export async function lockWrites(
   { server, snapshot }: CaptureContext,
   tables: readonly TableName[],
 ): Promise<Session | undefined> {
-  const seconds = Math.max(1, Math.ceil(snapshot.lockTimeoutMs / 1000));
   const statements = ['FLUSH TABLES WITH READ LOCK'];
   if (tables.length > 0)
     statements.push(`LOCK TABLES ${tables.map((table) => `${quoteTable(table)} READ`).join()}`);
 
   const session = await server.connector.openSession();
-  await session.query(`SET lock_wait_timeout = ${seconds}`);
+  const seconds = await limitLockWaits(session, snapshot);
   for (const statement of statements) {
     try {
       await session.query(statement);
@@ -39,4 +39,11 @@ export async function lockWrites(
   }
   session.close();
   return undefined;
+}
+
+/** Returns the limit, in seconds. */
+export async function limitLockWaits(session: Session, options: SnapshotOptions): Promise<number> {
+  const seconds = Math.max(1, Math.ceil(options.lockTimeoutMs / 1000));
+  await session.query(`SET lock_wait_timeout = ${seconds}`);
+  return seconds;
 }
