@@ -15,6 +15,8 @@ const INDENT = ' '.repeat(9);
 /** Reports on every part, whatever is wrong with the others. It is safe beside a running gateway. */
 export async function check(gateway: Gateway): Promise<void> {
   const { source, store, connections, redact } = gateway;
+  // A reader that leaves early, as `head` does, is no fault of ours.
+  process.stdout.on('error', () => {});
   const report = new Report((text) => process.stdout.write(`${text}\n`), redact);
   report.add('ok', 'The properties are valid.');
 
@@ -39,6 +41,7 @@ export async function check(gateway: Gateway): Promise<void> {
   }
   report.finish(found?.tables ?? []);
   if (report.errors > 0) process.exitCode = 1;
+  await new Promise((flushed) => process.stdout.write('', flushed));
 }
 
 class Report {

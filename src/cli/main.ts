@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { closest, distance } from 'fastest-levenshtein';
 import { check } from './check.js';
 import { run, type RunOptions } from './run.js';
 import { withGateway, type CommonOptions } from './with-gateway.js';
@@ -21,15 +22,29 @@ program
   .command('run', { isDefault: true })
   .description('capture changes and deliver them, until stopped')
   .option('--until-current', 'exit once all that was committed before the start is delivered')
-  .action((options: RunOptions) =>
-    withGateway(program.opts<CommonOptions>(), (gateway) => run(gateway, options)),
-  );
+  // As the default command, it is also given whatever is not the name of another.
+  .allowExcessArguments()
+  .action((options: RunOptions, { args: [word] }: Command) => {
+    if (word !== undefined) refuse(word);
+    return withGateway(program.opts<CommonOptions>(), (gateway) => run(gateway, options));
+  });
 
 program
   .command('check')
   .description('test the properties, the server and the sink, and list what would be captured')
   .action(() => withGateway(program.opts<CommonOptions>(), check));
 
-await program.parseAsync();
-// A client library's stray timer must not keep a finished or failed gateway looking alive.
-process.stdout.write('', () => process.exit());
+function refuse(word: string): never {
+  if (/[./]/.test(word)) program.error(`error: name the properties with --config ${word}`);
+  const nearest = closest(
+    word,
+    program.commands.map((command) => command.name()),
+  );
+  const hint = distance(word, nearest) <= 2 ? `\n(Did you mean ${nearest}?)` : '';
+  return program.error(`error: unknown command '${word}'${hint}`);
+}
+
+await program.helpCommand(true).parseAsync();
+// Neither a client library's stray timer nor a write that nobody reads may keep a finished or
+// failed gateway looking alive.
+process.exit();

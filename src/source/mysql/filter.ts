@@ -92,7 +92,7 @@ const SHADOW_TABLES = /^(?:_+.+_(?:gho|ghc|ghk|del|new|old)|tp_\d+_(?:ogt|ogl|de
 /** Which databases, tables and columns are captured. */
 export class Filter {
   constructor(
-    private readonly options: ValuesOf<typeof filterOptions> & ValuesOf<typeof onlineDdlOptions>,
+    readonly options: ValuesOf<typeof filterOptions> & ValuesOf<typeof onlineDdlOptions>,
   ) {}
 
   capturesDatabase(database: string): boolean {

@@ -7,9 +7,10 @@ import { ConnectionLost, PositionGone, ServerError, WrongServer } from '../serve
 import { listTables } from '../server/learn.js';
 import type { ConnectionOptions } from '../server/options.js';
 import { tableId } from '../server/sql.js';
+import { NO_EXACT_START } from '../snapshot/starting-point.js';
 import { checkGrants } from './grants.js';
 import { checkLogging, checkVariables } from './settings.js';
-import { checkCascades, checkSelection } from './tables.js';
+import { checkCascades, checkExcludedColumns, checkSelection } from './tables.js';
 
 /** From this version on, MySQL logs what foreign keys cascade. */
 const LOGS_CASCADES = 90_600;
@@ -48,8 +49,12 @@ async function inspect(
     (error: unknown) => {
       const refusal = error instanceof NoServerYet ? error.refusal : error;
       if (refusal instanceof PositionGone || refusal instanceof WrongServer) {
-        const level = mode === 'when_needed' ? 'warning' : 'error';
-        positionFindings.push({ level, problem: refusal.problem, remedy: refusal.remedy! });
+        const { problem, remedy = '' } = refusal;
+        positionFindings.push(
+          mode === 'when_needed'
+            ? { level: 'warning', problem, remedy: 'A new snapshot will be taken.' }
+            : { level: 'error', problem, remedy },
+        );
       } else if (!(error instanceof ServerError)) {
         throw error;
       }
@@ -63,8 +68,10 @@ async function inspect(
     table: tableId(table),
     topic: records.naming.topicOf(table),
   }));
-  const readsRows = mode === 'always' || (!saved && mode !== 'no_data');
-  const locks = readsRows && snapshot.locking !== 'none' && !server.isMariaDb;
+  const startsOver = mode === 'always' || (mode === 'when_needed' && positionFindings.length > 0);
+  const readsRows = startsOver || (!saved && mode !== 'no_data');
+  const needsExactStart = readsRows && server.variables.log_bin === 'ON' && !server.isMariaDb;
+  const locks = needsExactStart && snapshot.locking !== 'none';
   const logsCascades = !server.isMariaDb && server.traits.version >= LOGS_CASCADES;
   const findings = [
     ...(streams
@@ -73,8 +80,11 @@ async function inspect(
     ...(await checkGrants(server, session, { locks, tables: captured })),
     ...positionFindings,
     ...checkSelection(tables, settings),
+    ...(await checkExcludedColumns(session, captured, settings)),
     ...(streams && !logsCascades ? await checkCascades(session, settings) : []),
   ];
+  if (needsExactStart && !locks && !server.usesGtids)
+    findings.push({ level: 'error', ...NO_EXACT_START });
   if (mode === 'recovery' && !saved) {
     findings.push({
       level: 'error',

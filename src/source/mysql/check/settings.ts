@@ -12,7 +12,7 @@ export function checkVariables(server: Server, { records }: CaptureSettings): Fi
   const { variables, isMariaDb, connector } = server;
   const set = (name: string, value: string): string =>
     isMariaDb || server.traits.version < 80_000
-      ? `SET GLOBAL ${name} = ${value}; and in my.cnf: ${name}=${value}`
+      ? `SET GLOBAL ${name} = ${value}; -- and in my.cnf: ${name}=${value}`
       : `SET PERSIST ${name} = ${value};`;
   const findings: Finding[] = [];
   const find = (level: Finding['level'], problem: string, remedy: string): void =>

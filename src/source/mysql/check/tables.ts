@@ -1,20 +1,26 @@
 // What is worth knowing about the captured tables before their changes flow.
 import type { Finding, SourceReport } from '../../source.js';
 import type { CaptureSettings } from '../context.js';
+import type { TableName } from '../schema/definitions.js';
 import type { Session } from '../server/session.js';
-import { tableId } from '../server/sql.js';
+import { nameLiteral, tableId } from '../server/sql.js';
 
 export function checkSelection(
   tables: SourceReport['tables'],
-  { snapshot }: CaptureSettings,
+  { snapshot, filter }: CaptureSettings,
 ): Finding[] {
   const findings: Finding[] = [];
-  if (tables.length === 0) {
+  const names = tables.map(({ table }) => table);
+  const idle = matchingNone(filter.options.includeTables, names);
+  if (tables.length === 0 || idle) {
     findings.push({
       level: 'warning',
-      problem: 'No existing table is captured.',
+      problem:
+        tables.length === 0
+          ? 'No existing table is captured.'
+          : `In table.include.list, nothing is captured by ${idle}.`,
       remedy:
-        'Each pattern of table.include.list must match a whole `database.table`, as shop.orders does.',
+        'Each pattern of table.include.list must match a whole `database.table`, as shop.orders does, that the account may SELECT from.',
     });
   }
   if (snapshot.mostTables > 0 && tables.length > snapshot.mostTables) {
@@ -25,6 +31,39 @@ export function checkSelection(
     });
   }
   return findings;
+}
+
+/** A misspelt pattern sends the very column that it was meant to withhold. */
+export async function checkExcludedColumns(
+  session: Session,
+  tables: readonly TableName[],
+  { filter }: CaptureSettings,
+): Promise<Finding[]> {
+  const { excludeColumns } = filter.options;
+  if (!excludeColumns || tables.length === 0) return [];
+  const databases = new Set(tables.map(({ database }) => nameLiteral(database)));
+  const rows = await session.query(
+    'SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS ' +
+      `WHERE TABLE_SCHEMA IN (${[...databases].join()})`,
+  );
+  const columns = rows.map((parts) => parts.join('.'));
+  const idle = matchingNone(excludeColumns, columns);
+  if (!idle) return [];
+  return [
+    {
+      level: 'warning',
+      problem: `In column.exclude.list, no column is withheld by ${idle}.`,
+      remedy: 'Each pattern must match a whole `database.table.column`, as shop.users.email does.',
+    },
+  ];
+}
+
+/** The patterns that match none of the names, for a message; empty if there are none. */
+function matchingNone(list: readonly RegExp[] = [], names: readonly string[]): string {
+  return list
+    .filter((pattern) => !names.some((name) => pattern.test(name)))
+    .map(({ source }) => source.replace(/^\^\(\?:(.*)\)\$$/, '$1'))
+    .join(', ');
 }
 
 /** InnoDB carries these out below the layer that writes the binlog. */
