@@ -81,7 +81,7 @@ async function inspect(
     ...positionFindings,
     ...checkSelection(tables, settings),
     ...(await checkExcludedColumns(session, captured, settings)),
-    ...(streams && !logsCascades ? await checkCascades(session, settings) : []),
+    ...(streams && !logsCascades ? await checkCascades(server, session, captured) : []),
   ];
   if (needsExactStart && !locks && !server.usesGtids)
     findings.push({ level: 'error', ...NO_EXACT_START });

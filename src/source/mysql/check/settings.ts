@@ -2,7 +2,6 @@
 import type { Finding } from '../../source.js';
 import type { CaptureSettings } from '../context.js';
 import type { TableName } from '../schema/definitions.js';
-import { ServerError } from '../server/errors.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../server/session.js';
 
@@ -69,11 +68,6 @@ export async function checkLogging(
   session: Session,
   tables: readonly TableName[],
 ): Promise<Finding[]> {
-  const rowsIfAllowed = (sql: string) =>
-    session.query(sql).catch((error: unknown) => {
-      if (error instanceof ServerError) return [];
-      throw error;
-    });
   const findings: Finding[] = [];
 
   const { log_replica_updates: logsReplicated = server.variables.log_slave_updates } =
@@ -85,7 +79,7 @@ export async function checkLogging(
       : 'REPLICA';
   if (
     logsReplicated === 'OFF' &&
-    (await rowsIfAllowed(`SHOW ${replicaStatus} STATUS`)).length > 0
+    (await session.queryIfAllowed(`SHOW ${replicaStatus} STATUS`)).length > 0
   ) {
     findings.push({
       level: 'error',
@@ -94,7 +88,7 @@ export async function checkLogging(
     });
   }
 
-  const [[, , only, ignored] = []] = await rowsIfAllowed(server.binlogStatusSql);
+  const [[, , only, ignored] = []] = await session.queryIfAllowed(server.binlogStatusSql);
   for (const database of new Set(tables.map((table) => table.database))) {
     if (only ? only.split(',').includes(database) : !ignored?.split(',').includes(database))
       continue;

@@ -2,8 +2,12 @@
 import type { Finding, SourceReport } from '../../source.js';
 import type { CaptureSettings } from '../context.js';
 import type { TableName } from '../schema/definitions.js';
+import type { Server } from '../server/server.js';
 import type { Session } from '../server/session.js';
-import { nameLiteral, tableId } from '../server/sql.js';
+import { nameLiteral, quoteTable, tableId } from '../server/sql.js';
+
+const CASCADING_KEY =
+  /^ *CONSTRAINT `(.+?)` FOREIGN KEY .* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL)/gm;
 
 export function checkSelection(
   tables: SourceReport['tables'],
@@ -68,17 +72,12 @@ function matchingNone(list: readonly RegExp[] = [], names: readonly string[]): s
 
 /** InnoDB carries these out below the layer that writes the binlog. */
 export async function checkCascades(
+  server: Server,
   session: Session,
-  { filter }: CaptureSettings,
+  tables: readonly TableName[],
 ): Promise<Finding[]> {
-  const rows = await session.query(
-    'SELECT CONSTRAINT_SCHEMA, TABLE_NAME, CONSTRAINT_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS ' +
-      "WHERE DELETE_RULE IN ('CASCADE', 'SET NULL') OR UPDATE_RULE IN ('CASCADE', 'SET NULL') ORDER BY 1, 2, 3",
-  );
-  const keys = rows.flatMap(([database, name, constraint]) => {
-    const table = { database: database!, name: name! };
-    return filter.captures(table) ? [`${tableId(table)} (${constraint})`] : [];
-  });
+  const find = server.isMariaDb ? cascadesInDefinitions : listedCascades;
+  const keys = await find(session, tables);
   if (keys.length === 0) return [];
   return [
     {
@@ -87,4 +86,30 @@ export async function checkCascades(
       remedy: 'Have the application change the child rows first, or have consumers cascade too.',
     },
   ];
+}
+
+async function listedCascades(session: Session, tables: readonly TableName[]): Promise<string[]> {
+  const captured = new Set(tables.map(tableId));
+  const rows = await session.query(
+    'SELECT CONSTRAINT_SCHEMA, TABLE_NAME, CONSTRAINT_NAME FROM information_schema.REFERENTIAL_CONSTRAINTS ' +
+      "WHERE DELETE_RULE IN ('CASCADE', 'SET NULL') OR UPDATE_RULE IN ('CASCADE', 'SET NULL') ORDER BY 1, 2, 3",
+  );
+  return rows.flatMap(([database, name, constraint]) => {
+    const table = tableId({ database: database!, name: name! });
+    return captured.has(table) ? [`${table} (${constraint})`] : [];
+  });
+}
+
+/** MariaDB lists no constraints to an account that may only read. */
+async function cascadesInDefinitions(
+  session: Session,
+  tables: readonly TableName[],
+): Promise<string[]> {
+  const keys: string[] = [];
+  for (const table of tables) {
+    const [[, ddl] = []] = await session.queryIfAllowed(`SHOW CREATE TABLE ${quoteTable(table)}`);
+    for (const [, constraint] of ddl?.matchAll(CASCADING_KEY) ?? [])
+      keys.push(`${tableId(table)} (${constraint})`);
+  }
+  return keys;
 }

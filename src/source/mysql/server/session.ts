@@ -1,5 +1,5 @@
 import mysql, { type Connection, type ConnectionOptions as DriverOptions } from 'mysql2';
-import { ConnectionLost, driverError } from './errors.js';
+import { ConnectionLost, driverError, ServerError } from './errors.js';
 import { selectRawRows, sever, socketOf } from './mysql2-internals.js';
 import { PacketQueue } from './packet-queue.js';
 
@@ -41,6 +41,14 @@ export class Session {
         if (error) reject(driverError(error));
         else resolve(Array.isArray(rows) ? (rows as unknown as (string | null)[][]) : []);
       });
+    });
+  }
+
+  /** No rows if the server refuses. */
+  queryIfAllowed(sql: string): Promise<(string | null)[][]> {
+    return this.query(sql).catch((error: unknown) => {
+      if (error instanceof ServerError) return [];
+      throw error;
     });
   }
 
