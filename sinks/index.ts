@@ -3,6 +3,8 @@ import type { SinkPlugin } from '../src/index.js';
 /** Each is loaded only when chosen, so that one sink's client costs the others nothing. */
 export const sinkLoaders: Readonly<Record<string, () => Promise<{ default: SinkPlugin }>>> = {
   http: () => import('./http/index.js'),
+  jdbc: () => import('./jdbc/index.js'),
   kafka: () => import('./kafka/index.js'),
+  redis: () => import('./redis/index.js'),
   stdout: () => import('./stdout/index.js'),
 };

@@ -8,6 +8,8 @@ import {
   installMysql,
   installMysqlClient,
 } from '../tools/servers/mysql-install.js';
+import { installPostgresql } from '../tools/servers/postgresql.js';
+import { installRedis } from '../tools/servers/redis.js';
 import { NO_CLOUD_METADATA } from '../tools/support/child.js';
 
 // Installed before any test starts, so that no download counts against a test's time limit.
@@ -15,6 +17,8 @@ const installers = [
   ...MYSQL_VERSIONS.map((version) => () => installMysql(version)),
   () => installMysqlClient('8.4'),
   installKafka,
+  installPostgresql,
+  installRedis,
   loopbackCertificates,
   installDebezium,
   installOnlineSchemaChange,

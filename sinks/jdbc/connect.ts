@@ -1,0 +1,31 @@
+import { Socket } from 'node:net';
+import { messageOf, readTrustStore } from '../../src/index.js';
+import type { Connected, Login } from './dialect.js';
+import type { JdbcOptions } from './options.js';
+
+const NO_TLS_OFFERED = /does not support (?:SSL|secure) connection/;
+
+/** The signal closes the connection. */
+export async function connect(options: JdbcOptions, signal: AbortSignal): Promise<Connected> {
+  const { url, user = url.user, password = url.password } = options;
+  const driver =
+    url.dialect === 'mysql'
+      ? (await import('./mysql.js')).connectMysql
+      : (await import('./postgresql.js')).connectPostgresql;
+  const attempt = (tls: Login['tls']): Promise<Connected> => {
+    signal.throwIfAborted();
+    const socket = new Socket().setNoDelay().setKeepAlive(true, 10_000);
+    signal.addEventListener('abort', () => socket.destroy());
+    return driver({ url, user, password, tls, socket });
+  };
+  if (url.tls === 'disabled') return attempt(undefined);
+  const trusted = url.trustStore
+    ? await readTrustStore(url.trustStore, url.trustStorePassword)
+    : {};
+  try {
+    return await attempt({ rejectUnauthorized: url.tls.startsWith('verify'), ...trusted });
+  } catch (error) {
+    if (url.tls === 'preferred' && NO_TLS_OFFERED.test(messageOf(error))) return attempt(undefined);
+    throw error;
+  }
+}

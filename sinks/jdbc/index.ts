@@ -1,0 +1,73 @@
+import { setTimeout } from 'node:timers/promises';
+import { defineSink, FatalError, messageOf } from '../../src/index.js';
+import type { Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
+import { ChangeReader } from './changes.js';
+import { connect } from './connect.js';
+import { jdbcOptions, type JdbcOptions } from './options.js';
+import { Writer } from './writer.js';
+
+export default defineSink({ options: jdbcOptions, create: (options) => new JdbcSink(options) });
+
+/** Keeps a copy of each table in MySQL, MariaDB or PostgreSQL. */
+class JdbcSink implements Sink {
+  readonly wants = { records: true } as const;
+  readonly limits: SinkLimits;
+  private readonly reader: ChangeReader;
+  private connection = new AbortController();
+  private writer: Writer | undefined;
+  private failures = 0;
+
+  constructor(private readonly options: JdbcOptions) {
+    this.limits = {
+      deliveryTimeoutMs: options.deliveryTimeoutMs,
+      batchMessages: options.batchSize,
+    };
+    this.reader = new ChangeReader(options);
+  }
+
+  skips({ kind }: Message): boolean {
+    return kind === 'ddl' || kind === 'heartbeat' || kind === 'transaction';
+  }
+
+  async open(): Promise<void> {
+    await this.connected();
+  }
+
+  async send(messages: readonly Message[], signal: AbortSignal): Promise<readonly SendFailure[]> {
+    const { maxRetries, retryWaitMs } = this.options;
+    const work = messages.map((message) => ({
+      message,
+      changes: this.reader.changesOf(message.record!),
+    }));
+    if (this.failures > 0) await setTimeout(retryWaitMs, undefined, { signal });
+    const hangUp = (): void => this.connection.abort();
+    signal.addEventListener('abort', hangUp);
+    try {
+      const failures = await (await this.connected()).write(work);
+      this.failures = 0;
+      return failures;
+    } catch (error) {
+      await this.close();
+      if (error instanceof FatalError || ++this.failures <= maxRetries) throw error;
+      throw new FatalError(
+        `Could not write to the target database in ${this.failures} attempts: ${messageOf(error)}.`,
+        'Nothing is lost: start again once it is back, or raise debezium.sink.jdbc.flush.failure.max.retries.',
+      );
+    } finally {
+      signal.removeEventListener('abort', hangUp);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.connection.abort();
+    this.connection = new AbortController();
+    this.writer = undefined;
+  }
+
+  private async connected(): Promise<Writer> {
+    return (this.writer ??= new Writer(
+      await connect(this.options, this.connection.signal),
+      this.options,
+    ));
+  }
+}

@@ -1,0 +1,36 @@
+import type { ConnectionOptions } from 'node:tls';
+import { Cluster, Redis } from 'ioredis';
+import { readKeyStore, readTrustStore } from '../../src/index.js';
+import type { RedisOptions } from './options.js';
+
+export type Client = Redis | Cluster;
+
+/** Not yet connected. It never reconnects or resends by itself, which could reorder entries. */
+export async function createClient(options: RedisOptions): Promise<Client> {
+  const { addresses, isCluster, user, password, database, connectTimeoutMs, silenceMs } = options;
+  const once = { lazyConnect: true, enableOfflineQueue: false };
+  const node = {
+    username: user,
+    password,
+    db: database,
+    tls: await tlsOptions(options),
+    connectTimeout: connectTimeoutMs,
+    socketTimeout: silenceMs || undefined,
+    disconnectTimeout: 0,
+    autoResendUnfulfilledCommands: false,
+    maxRetriesPerRequest: 0,
+  };
+  return isCluster
+    ? new Cluster([...addresses], { ...once, redisOptions: node, clusterRetryStrategy: () => null })
+    : new Redis({ ...once, ...node, ...addresses[0], retryStrategy: () => null });
+}
+
+async function tlsOptions(options: RedisOptions): Promise<ConnectionOptions | undefined> {
+  const { tls, verifiesHost, trustStore, trustStorePassword, keyStore, keyStorePassword } = options;
+  if (!tls) return undefined;
+  return {
+    ...(!verifiesHost && { checkServerIdentity: () => undefined }),
+    ...(trustStore && (await readTrustStore(trustStore, trustStorePassword))),
+    ...(keyStore && (await readKeyStore(keyStore, keyStorePassword))),
+  };
+}
