@@ -11,6 +11,7 @@ import { parseOpening, type Opening } from './gtid-event.js';
 import { isBegin, parseQuery, threadOf, type Query } from './query-event.js';
 import { rowsEventKind } from './rows-event.js';
 import { TableMaps, type TableMap } from './table-map.js';
+import { TemporaryTables } from './temporary-tables.js';
 
 export interface RowsChange {
   readonly event: BinlogEvent;
@@ -67,6 +68,7 @@ export class TransactionGrouper {
   /** The transaction whose end has not come yet. */
   open: Transaction | undefined;
   private readonly maps: TableMaps;
+  private readonly temporaries: TemporaryTables;
   private readonly savepoints = new Map<string, number>();
   private ordinal = 0;
   private annotation: BinlogEvent | undefined;
@@ -76,6 +78,7 @@ export class TransactionGrouper {
     private readonly mostHeldBytes = MOST_HELD_BYTES,
   ) {
     this.maps = new TableMaps(rules.captures);
+    this.temporaries = new TemporaryTables(rules.traits);
   }
 
   /** Returns the transaction that this event ends, if it ends one. */
@@ -166,7 +169,8 @@ export class TransactionGrouper {
     if (isBegin(event)) return begin(transaction, event);
     const { traits, charsets } = this.rules;
     const query = parseQuery(event, charsets.byCollation, traits, transaction.hasBegun);
-    const meaning: Classification = query.isTentative ? { kind: 'other' } : classify(query, traits);
+    const isVoid = query.isTentative || this.temporaries.absorb(event, query);
+    const meaning: Classification = isVoid ? { kind: 'other' } : classify(query, traits);
     const { ordinal } = this;
     switch (meaning.kind) {
       case 'begin':
@@ -194,7 +198,7 @@ export class TransactionGrouper {
       case 'ddl':
       case 'truncate':
       case 'write':
-        if (meaning.kind !== 'write' || this.mayChangeCaptured(meaning.tables)) {
+        if (meaning.kind !== 'write' || this.mayChangeCaptured(event, meaning.tables)) {
           transaction.changes?.push({ event, ordinal, map: undefined, query, meaning });
         }
         break;
@@ -203,9 +207,11 @@ export class TransactionGrouper {
     return transaction.hasBegun ? undefined : this.end(event, 'commit');
   }
 
-  private mayChangeCaptured(tables: readonly TableName[] | undefined): boolean {
+  private mayChangeCaptured(event: BinlogEvent, tables: readonly TableName[] | undefined): boolean {
     const matters = (table: TableName): boolean =>
-      this.rules.captures(table) && !HOUSEKEEPING.test(tableId(table));
+      this.rules.captures(table) &&
+      !HOUSEKEEPING.test(tableId(table)) &&
+      !this.temporaries.has(event, table);
     return tables?.some(matters) ?? true;
   }
 

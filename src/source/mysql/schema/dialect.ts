@@ -21,6 +21,8 @@ export interface Statement {
   readonly timeZone?: string;
   /** True if absent. */
   readonly explicitDefaultsForTimestamp?: boolean;
+  /** Known to be as it was sent, even if it looks like the server's print, as a dump does. */
+  readonly isFromClient?: boolean;
 }
 
 const MODE_BITS = {
@@ -51,6 +53,6 @@ export function sameName(a: string, b: string): boolean {
 export type Mutable<T> = { -readonly [K in keyof T]: T[K] };
 
 /** True of SHOW CREATE TABLE, and of what the binlog holds in place of CREATE TABLE … SELECT. */
-export function isPrintedByServer({ sql }: Statement): boolean {
-  return /^CREATE (OR REPLACE )?TABLE [^\n]* \(\n {2}[`"]/.test(sql);
+export function isPrintedByServer({ sql, isFromClient }: Statement): boolean {
+  return !isFromClient && /^CREATE (OR REPLACE )?TABLE [^\n]* \(\n {2}[`"]/.test(sql);
 }

@@ -21,6 +21,8 @@ test.each([
   ["XA END X'6a',X'62',7", { kind: 'xa-end', xid: "X'6a',X'62',7" }],
   ["XA COMMIT 'j' ONE PHASE", { kind: 'xa-commit', xid: "X'6a',X'',1", onePhase: true }],
   ["XA ROLLBACK X'6a',X'',1", { kind: 'xa-rollback', xid: "X'6a',X'',1" }],
+  ['DELETE FROM `x`.`memory`', { kind: 'truncate', table: { database: 'x', name: 'memory' } }],
+  ['CALL dbms_ccl.flush_ccl_rule()', { kind: 'other' }],
   ['truncate x.`a``b`', { kind: 'truncate', table: { database: 'x', name: 'a`b' } }],
 ])('reads %s', (sql, expected) => expect(of(sql)).toEqual(expected));
 

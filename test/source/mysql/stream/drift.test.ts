@@ -1,5 +1,7 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startMysql } from '../../../../tools/servers/mysql.js';
+import { tempDir } from '../../../../tools/support/cleanup.js';
 import { changesOf, createReader, envelopesOf, FLAVOURS } from './reader.js';
 
 const TABLE = "CREATE TABLE t (id INT PRIMARY KEY, state ENUM('a', 'b') DEFAULT 'b')";
@@ -93,4 +95,15 @@ describe.each(FLAVOURS)('on %s', (version) => {
     ]);
     expect(gateway.records().map(({ key }) => key)).toEqual([{ id: 1 }, { id: 2 }]);
   });
+});
+
+test('an encrypted binlog, whose files are longer than their offsets, is read to its end', async () => {
+  const keyring = `--keyring-file-data=${path.join(tempDir(), 'keys')}`;
+  const args = ['--early-plugin-load=keyring_file.so', keyring, '--binlog-encryption=ON'];
+  const mysql = await startMysql({ version: '8.0', args });
+  onTestFinished(() => mysql.stop());
+  const reader = await createReader(mysql, TABLE);
+  await reader.drain();
+  await reader.sql(`${unlogged('ALTER TABLE t DROP state')} INSERT INTO t VALUES (1)`);
+  expect(changesOf(await reader.drain())).toEqual(['c 1']);
 });

@@ -1,4 +1,6 @@
 import { afterEach, expect, test } from 'vitest';
+import { parseGtidSet } from '../../../../src/source/mysql/binlog/gtid-set.js';
+import { verifyPosition } from '../../../../src/source/mysql/server/verify-position.js';
 import { startMysql } from '../../../../tools/servers/mysql.js';
 import { startProxy } from '../../../../tools/servers/proxy.js';
 import { until } from '../../../../tools/support/until.js';
@@ -144,3 +146,24 @@ test('without GTIDs, files are followed past 999999, a new name and reused table
   await reader.sql(insert(4));
   expect(changesOf(await reader.drain(hosts(other, mysql)))).toEqual(['c 4']);
 });
+
+test.each([
+  ['mysql', 'aaaaaaaa-0000-0000-0000-000000000001:1-4', 'aaaaaaaa-0000-0000-0000-000000000001:5'],
+  ['mariadb', '0-1-4', '0-1-5'],
+])(
+  'a %s server that lacks a half-delivered transaction is refused',
+  async (flavour, gtids, gtid) => {
+    const server = {
+      connector: { address: 'db:3306' },
+      usesGtids: true,
+      isMariaDb: flavour === 'mariadb',
+      gtidSet: (text) => parseGtidSet(flavour, text),
+    };
+    const verifying = verifyPosition(
+      server,
+      { value: async () => gtids },
+      { byGtid: true, gtids, partial: { gtid } },
+    );
+    await expect(verifying).rejects.toThrow(`that have been delivered: ${gtid}.`);
+  },
+);
