@@ -93,6 +93,12 @@ class LoadedSettings implements Settings {
     return Object.fromEntries(entries);
   }
 
+  unreadKeys(prefix: string): string[] {
+    return this.under([prefix])
+      .filter((property) => !this.claimed.has(property))
+      .map(({ key, isVariable }) => (isVariable ? dotted(key) : key).slice(prefix.length));
+  }
+
   ignore(prefix: string): void {
     this.ignoredPrefixes.push(prefix);
   }

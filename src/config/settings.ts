@@ -13,6 +13,8 @@ export interface Settings {
   read<O extends Options>(group: OptionGroup<O>, ...prefixes: string[]): Values<O>;
   /** Every key under a prefix that no group has read, without the prefix: for the user's modules. */
   readRest(prefix: string): Record<string, string>;
+  /** The names alone of those keys, which stay unread. A variable's is in lower case, with dots. */
+  unreadKeys(prefix: string): string[];
   /** Accepts every key under a prefix unread, such as those of a sink that is not selected. */
   ignore(prefix: string): void;
   /** Adds a problem that no single group can see. */
