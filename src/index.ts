@@ -14,3 +14,5 @@ export { DECIMAL_NAME, decimalText } from './record/decimal.js';
 export { PlainStruct, readField, writeValue } from './record/values.js';
 export { type KeyStore, readKeyStore, readTrustStore, type TrustStore } from './tls/stores.js';
 export * from './transforms/transform.js';
+export { plainKey, plainValue, withHeader, withKey, withValue } from './transforms/plain.js';
+export type { TransformContext, TransformFactory } from './transforms/user-transform.js';

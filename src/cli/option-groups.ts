@@ -5,6 +5,7 @@ import { deliveryOptions, engineOptions } from '../engine/options.js';
 import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
 import { stateOptions } from '../state/index.js';
+import { transformOptionGroups } from '../transforms/index.js';
 import { deadLetterLoaders, deadLetterOptions, sinkOptions } from './sinks.js';
 
 type Loaders = Readonly<Record<string, () => Promise<{ default: { options: OptionGroup } }>>>;
@@ -15,6 +16,7 @@ export async function allOptionGroups(): Promise<OptionGroup[]> {
     ...mysqlOptionGroups,
     stateOptions,
     engineOptions,
+    ...(await transformOptionGroups()),
     formatOptions,
     ...(await groupsOf(converterLoaders)),
     sinkOptions,

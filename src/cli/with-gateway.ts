@@ -9,6 +9,7 @@ import type { Logger } from '../monitor/logger.js';
 import { createLogger, loggingOptions } from '../monitor/logging.js';
 import { configureMysql } from '../source/mysql/index.js';
 import { createStore, stateOptions } from '../state/index.js';
+import { configureTransforms } from '../transforms/index.js';
 import { configureDestinations, type ConfiguredDestinations } from './sinks.js';
 
 export interface CommonOptions {
@@ -56,6 +57,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const options = settings.read(engineOptions);
   const state = settings.read(stateOptions);
   const createSource = configureMysql(settings);
+  const createTransform = await configureTransforms(settings);
   const createConverters = await configureConverters(settings);
   const createDestinations = await configureDestinations(settings);
   settings.assertValid();
@@ -63,10 +65,11 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const redact = (text: string): string => settings.redact(text);
   const log: Logger = createLogger(logging, redact);
   const source = createSource({ log });
+  const transform = createTransform({ log });
   const converters = createConverters({ log });
   const { key, value, header } = converters;
   const formats = { key: key.format, value: value.format, header: header.format };
   const destinations = createDestinations({ log, formats }, source.name);
   const store = createStore(state, { pipeline: source.name });
-  return { source, converters, ...destinations, store, options, log, redact };
+  return { source, transform, converters, ...destinations, store, options, log, redact };
 }

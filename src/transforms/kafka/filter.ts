@@ -1,0 +1,9 @@
+import { defineOptions } from '../../config/option.js';
+import { PREFIX } from '../shared/options.js';
+import { defineTransform } from '../transform.js';
+
+/** Drops every record that its predicate lets it see. */
+export default defineTransform({
+  options: defineOptions({ title: "Kafka's transform `Filter`", prefix: PREFIX, options: {} }),
+  create: () => ({ apply: () => null }),
+});

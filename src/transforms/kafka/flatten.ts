@@ -1,0 +1,52 @@
+import { verbatim } from '../../config/option-types.js';
+import { defineOptions } from '../../config/option.js';
+import type { StructSchema } from '../../record/schema.js';
+import { memoize } from '../shared/memoize.js';
+import { definePartTransform, PREFIX } from '../shared/options.js';
+import { FieldPath } from '../shared/path.js';
+import { structOf } from '../shared/records.js';
+import { basicsOf, type Member, Shape } from '../shared/shape.js';
+
+const options = defineOptions({
+  title: 'Transform `Flatten`',
+  prefix: PREFIX,
+  options: {
+    delimiter: {
+      key: 'delimiter',
+      type: verbatim,
+      default: '.',
+      keepEmpty: true,
+      doc: 'Joins the names of a struct and of its field.',
+    },
+  },
+});
+
+function flatten(root: StructSchema, delimiter: string): Shape {
+  const leaves = (struct: StructSchema, parents: string[], isOptional: boolean): Member[] =>
+    struct.fields.flatMap(({ name, schema }, index) => {
+      const names = [...parents, name];
+      const optional = isOptional || schema.optional;
+      if (schema.type === 'struct') return leaves(schema, names, optional);
+      const path = FieldPath.find(root, names)!;
+      const source: Partial<Member> =
+        parents.length === 0 ? { from: index } : { pull: (input, to) => path.write(input, to) };
+      const { lineage } = path;
+      return { name: names.join(delimiter), schema: { ...schema, optional }, lineage, ...source };
+    });
+  return new Shape(basicsOf(root), leaves(root, [], root.optional));
+}
+
+export default definePartTransform({
+  options,
+  create({ delimiter }, { part }) {
+    const shapeFor = memoize((schema: StructSchema) => flatten(schema, delimiter));
+    return {
+      apply(record) {
+        const input = structOf(part, record);
+        if (!input) return record;
+        const shape = shapeFor(input.schema);
+        return part.replace(record, shape.schema, shape.view(input, record));
+      },
+    };
+  },
+});

@@ -1,0 +1,35 @@
+const MOST_ENTRIES = 10_000;
+
+/** Derives once per object, such as a schema, and forgets along with it. */
+export function memoize<K extends object, V>(derive: (key: K) => V): (key: K) => V {
+  const results = new WeakMap<K, V>();
+  return (key) => {
+    const known = results.get(key);
+    if (known !== undefined || results.has(key)) return known as V;
+    const result = derive(key);
+    results.set(key, result);
+    return result;
+  };
+}
+
+/** Keys may come from rows, so it starts afresh when there are too many. */
+export class BoundedCache<K, V extends NonNullable<unknown>> {
+  private readonly results = new Map<K, V>();
+
+  get(key: K, derive: (key: K) => V): V {
+    let result = this.results.get(key);
+    if (result === undefined) {
+      if (this.results.size >= MOST_ENTRIES) this.results.clear();
+      this.results.set(key, (result = derive(key)));
+    }
+    return result;
+  }
+}
+
+/** Derives once per text or number, such as a topic. */
+export function memoizeBy<K extends string | number, V extends NonNullable<unknown>>(
+  derive: (key: K) => V,
+): (key: K) => V {
+  const cache = new BoundedCache<K, V>();
+  return (key) => cache.get(key, derive);
+}

@@ -1,0 +1,110 @@
+// What a transform masks or drops must not leave by another way: in a header, or in a log.
+import type { ChangeRecord, RecordOrigin } from '../../record/change-record.js';
+import { fieldIndex, type Struct, type StructSchema } from '../../record/schema.js';
+import { copyOf, imagesOf, KEY, type Part, structOf, withHeaders } from './records.js';
+import { lineageOf, type Shape, type TracedField } from './shape.js';
+import { memoize } from './memoize.js';
+
+const STORED = '__tailrace.stored.';
+export const KEY_HEADERS = ['__debezium.oldkey', '__debezium.newkey'];
+
+/** Whether a column of one image, such as `after.email`, is in one of these fields. */
+export function isWithin(lineages: readonly string[]): (column: string) => boolean {
+  return (column) => {
+    const dot = column.indexOf('.');
+    const spellings = [column, column.slice(0, dot), column.slice(dot + 1)];
+    return lineages.some((lineage) => spellings.includes(lineage));
+  };
+}
+
+/** Removes the headers with the stored text of other columns than these. */
+export function keepStored(record: ChangeRecord, keeps: (column: string) => boolean): ChangeRecord {
+  if (record.headers.length === 0) return record;
+  const headers = record.headers.filter(
+    ({ name }) => !name.startsWith(STORED) || keeps(name.slice(STORED.length)),
+  );
+  return headers.length === record.headers.length ? record : withHeaders(record, headers);
+}
+
+export function dropStored(record: ChangeRecord): ChangeRecord {
+  return keepStored(record, () => false);
+}
+
+class SecretKeyOrigin implements RecordOrigin {
+  readonly table: string | null;
+  readonly hasSecretKey = true;
+
+  constructor(private readonly origin: RecordOrigin) {
+    this.table = origin.table;
+  }
+
+  describePosition(): string {
+    return this.origin.describePosition();
+  }
+}
+
+export function withSecretKey(record: ChangeRecord): ChangeRecord {
+  if (record.origin.hasSecretKey) return record;
+  const copy = copyOf(record);
+  copy.origin = new SecretKeyOrigin(record.origin);
+  return copy;
+}
+
+export interface Hiding {
+  readonly shape: Shape;
+  /** The input's fields that are masked or gone. */
+  readonly hidden: readonly TracedField[];
+}
+
+/** Reshapes a key or value, and clears what is hidden from the rest of the record. */
+export function hider(
+  part: Part,
+  derive: (schema: StructSchema) => Hiding,
+): (record: ChangeRecord) => ChangeRecord {
+  const planFor = memoize((schema: StructSchema) => {
+    const { shape, hidden } = derive(schema);
+    const isHidden = isWithin(hidden.map(lineageOf));
+    const hidesKey = memoize(({ fields }: StructSchema) =>
+      fields.some((field) => isHidden(`after.${lineageOf(field)}`)),
+    );
+    return { shape, hides: hidden.length > 0, hidesKey, keeps: (name: string) => !isHidden(name) };
+  });
+
+  const hideKeyHeaders = (record: ChangeRecord): ChangeRecord => {
+    if (record.headers.length === 0) return record;
+    const headers = record.headers.map((header) => {
+      if (!KEY_HEADERS.includes(header.name) || header.schema.type !== 'struct') return header;
+      const value = planFor(header.schema).shape.view(header.value as Struct, record);
+      return { name: header.name, schema: value.schema, value };
+    });
+    return withHeaders(record, headers);
+  };
+
+  return (record) => {
+    const input = structOf(part, record);
+    // A tombstone has its delete's headers, and no fields to judge them by.
+    if (!input) return part === KEY ? record : dropStored(record);
+    const { shape, hides, hidesKey, keeps } = planFor(input.schema);
+    const output = part.replace(record, shape.schema, shape.view(input, record));
+    if (!hides) return output;
+    const cleared = keepStored(output, keeps);
+    if (part === KEY) return withSecretKey(hideKeyHeaders(cleared));
+    const { keySchema } = record;
+    return keySchema?.type === 'struct' && hidesKey(keySchema) ? withSecretKey(cleared) : cleared;
+  };
+}
+
+/** Kafka's transforms see only the top level, so there a column's name would hide nothing. */
+export function refuseNestedNames(schema: StructSchema, names: readonly string[]): void {
+  const row = imagesOf(schema)?.row;
+  if (!row) return;
+  const missed = names.find(
+    (name) =>
+      fieldIndex(schema, name) < 0 && fieldIndex(row, name.replace(/^(?:before|after)\./, '')) >= 0,
+  );
+  if (missed === undefined) return;
+  throw new Error(
+    `${missed} is a column inside the envelope, where this transform cannot hide it. Put ` +
+      'ExtractNewRecordState first, or use debezium.source.column.exclude.list or column.mask.*.',
+  );
+}
