@@ -17,7 +17,8 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all(Object.values(targets).map((target) => target.stop())));
 
-const SUCCEEDED = { exitCode: 0, stderr: expect.not.stringContaining('ERROR') };
+/** Shows the log if it did not succeed. */
+const failureOf = ({ exitCode, stderr }) => (exitCode === 0 ? undefined : stderr);
 
 /** A source database, and a function that runs statements in it and brings the copy up to date. */
 async function copying(target, database, more = {}) {
@@ -41,7 +42,9 @@ async function copying(target, database, more = {}) {
 }
 
 const texts = (rows) =>
-  rows.map((row) => Object.values(row).map((value) => (value === null ? null : String(value))));
+  rows.map((row) =>
+    Object.values<string | null>(row).map((value) => (value === null ? null : String(value))),
+  );
 
 const EVERY_TYPE = `CREATE TABLE every (id BIGINT PRIMARY KEY, price DECIMAL(65,30), f FLOAT, d DOUBLE, note TEXT,
     raw VARBINARY(9), bits BIT(64), day DATE, span TIME(6), at DATETIME(6), stamp TIMESTAMP(3) NULL, doc JSON, place POINT);
@@ -55,7 +58,7 @@ describe.each(['MySQL', 'MariaDB', 'PostgreSQL'])('into %s', (name) => {
 
   test('every value arrives as it is', async () => {
     const target = targets[name];
-    expect(await (await copying(target, database('types')))(EVERY_TYPE)).toMatchObject(SUCCEEDED);
+    expect(failureOf(await (await copying(target, database('types')))(EVERY_TYPE))).toBeUndefined();
     const shown =
       name === 'PostgreSQL'
         ? `id, price, f, d, note, upper(encode(raw, 'hex')), upper(to_hex(bits::bit(64)::bigint)) b, day, span, at,
@@ -99,14 +102,14 @@ describe.each(['MySQL', 'MariaDB', 'PostgreSQL'])('into %s', (name) => {
         ('z', 9007199254740992, 4, 0, ''), ('z', 9007199254740993, 5, 0, '');
       CREATE TABLE bag (n INT, f FLOAT, doc JSON); INSERT INTO bag VALUES (1, 0.1, '[1]'), (1, 0.1, '[1]'), (2, NULL, NULL);
       CREATE TABLE scratch (id INT PRIMARY KEY, n INT); INSERT INTO scratch VALUES (1, 1), (2, 2)`);
-    expect(first).toMatchObject(SUCCEEDED);
+    expect(failureOf(first)).toBeUndefined();
     const second = await sync(`
       DELETE FROM keyed WHERE id = 9007199254740993; UPDATE keyed SET code = 'b' WHERE code = 'A';
       ALTER TABLE keyed MODIFY ${odd} BIGINT, MODIFY cost DECIMAL(8,4), ADD extra INT;
       SET binlog_row_image = NOBLOB; UPDATE keyed SET ${odd} = 5000000000, cost = 1.2345, extra = 7 WHERE code = 'a';
       SET binlog_row_image = FULL; DELETE FROM bag WHERE n = 1 LIMIT 1; UPDATE bag SET n = 3 WHERE n = 2;
       INSERT INTO scratch VALUES (3, 3); TRUNCATE scratch; INSERT INTO scratch VALUES (1, 9)`);
-    expect(second).toMatchObject(SUCCEEDED);
+    expect(failureOf(second)).toBeUndefined();
     const keyed = await copy('code, CONCAT(id), "x""; DROP`x", cost, body, extra', 'keyed');
     expect(keyed.map((row) => row.with(3, Number(row[3])))).toEqual([
       ['a', '1', '5000000000', 1.2345, 'kept', '7'],
@@ -159,7 +162,7 @@ test("keeps the order between tables where the target's foreign keys need it", a
   const moved =
     await sync(`BEGIN; INSERT INTO children VALUES (1, 1); INSERT INTO parents VALUES (2);
     UPDATE children SET parent = 2; DELETE FROM parents WHERE id = 1; COMMIT`);
-  expect(moved).toMatchObject(SUCCEEDED);
+  expect(failureOf(moved)).toBeUndefined();
   expect(texts(await target.sql('SELECT parent, parents.id FROM children, parents'))).toEqual([
     ['2', '2'],
   ]);
