@@ -41,10 +41,10 @@ export class TableQuery {
       const name = quoteName(column.name);
       const isText = column.charset !== undefined && column.charset !== 'binary';
       // An expression of the user's could be in another character set than the column.
-      return this.select(
-        isOverridden && isText ? `CONVERT(${name} USING ${column.charset})` : name,
-        column,
-      );
+      const value = isOverridden && isText ? `CONVERT(${name} USING ${column.charset})` : name;
+      // The driver gives up on a column in a character set that it does not know.
+      const isForeign = isText && !column.charset.startsWith('utf8');
+      return this.select(isForeign ? `CONVERT(${value} USING binary)` : value, column);
     };
     this.emitter = new RowEmitter(table, (index) => ({
       cell: cellOf(definition.columns[index]!),
