@@ -183,7 +183,12 @@ class LoadedSettings implements Settings {
       const refused = matches.find((match) => match.refusal !== undefined);
       if (refused) {
         const key = property.isVariable ? dotted(property.key) : property.key;
-        if (findProperty(this.properties, key)?.text.trim() === '') return [];
+        const text = findProperty(this.properties, key)?.text.trim().toLowerCase();
+        const harmless = [
+          '',
+          ...matches.flatMap(({ acceptedAt }) => acceptedAt?.toLowerCase() ?? []),
+        ];
+        if (text !== undefined && harmless.includes(text)) return [];
         return `${labelOf(refused)} is not supported. ${refused.refusal}`;
       }
       const accepted =

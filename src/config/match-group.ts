@@ -8,6 +8,7 @@ export interface Declaration {
   readonly prefix: string;
   readonly option?: Option;
   readonly refusal?: string;
+  readonly acceptedAt?: string;
 }
 
 export interface Match extends Declaration {
@@ -23,6 +24,11 @@ export function declare(group: OptionGroup, prefixes: readonly string[]): Declar
         [option.key, ...(option.aliases ?? [])].map((key) => ({ ...at(key), option })),
       ),
       ...Object.entries(group.refused ?? {}).map(([key, refusal]) => ({ ...at(key), refusal })),
+      ...Object.entries(group.acceptedAt ?? {}).map(([key, value]) => ({
+        ...at(key),
+        refusal: `Only ${value} is accepted.`,
+        acceptedAt: value,
+      })),
       ...(group.ignored ?? []).map(at),
     ];
   });

@@ -58,6 +58,8 @@ export interface OptionGroup<O extends Options = Options> {
   readonly ignored?: readonly string[];
   /** Keys of Debezium's that stop start-up, each with the reason and what to do instead. */
   readonly refused?: Readonly<Record<string, string>>;
+  /** Values at which a refused key is accepted, as it then asks for what we do anyway. */
+  readonly acceptedAt?: Readonly<Record<string, string>>;
   /** Problems between options, each a sentence that names the keys. Runs if all values parsed. */
   check?(values: Values<O>): readonly string[];
 }

@@ -14,6 +14,9 @@ function renderSection(groups: readonly OptionGroup[]): string {
   const { title = '', prefix = '' } = groups[0] ?? {};
   const options = groups.flatMap((group) => Object.values(group.options));
   const ignored = groups.flatMap((group) => group.ignored ?? []);
+  const accepted = groups
+    .flatMap((group) => Object.entries(group.acceptedAt ?? {}))
+    .map(([key, value]) => code(`${key}=${value}`));
   const refused = new Map<string, string[]>();
   for (const [key, reason] of groups.flatMap((group) => Object.entries(group.refused ?? {}))) {
     refused.set(reason, [...(refused.get(reason) ?? []), key]);
@@ -23,6 +26,7 @@ function renderSection(groups: readonly OptionGroup[]): string {
     `Keys start with ${code(prefix)}`,
     table(['Key', 'Value', 'Default', 'Meaning'], options.map(optionRow)),
     ignored.length > 0 ? `Accepted, with no effect: ${ignored.map(code).join(', ')}.` : '',
+    accepted.length > 0 ? `Accepted at these values only: ${accepted.join(', ')}.` : '',
     table(
       ['Stops start-up', 'Why, and what to do'],
       [...refused].map(([reason, keys]) => [keys.map(code).join(', '), prose(reason)]),

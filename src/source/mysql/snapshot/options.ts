@@ -92,6 +92,12 @@ export const snapshotOptions = defineOptions({
     'snapshot.locking.mode.custom.name': JAVA_CLASS,
     'snapshot.query.mode.custom.name': JAVA_CLASS,
   },
+  acceptedAt: {
+    'snapshot.mode.configuration.based.<flag>': 'false',
+    'snapshot.max.threads.multiplier': '1',
+    'legacy.snapshot.max.threads': 'false',
+    'snapshot.query.mode': 'select_all',
+  },
   check({ overriddenTables = [], overrides }) {
     const key = 'debezium.source.snapshot.select.statement.overrides';
     const given = overrides.map(({ parts }) => parts[0]!);

@@ -43,6 +43,14 @@ export const streamOptions = defineOptions({
       default: 'fail',
       doc: 'A value that cannot be converted always stops capture.',
     },
+    sourceStruct: {
+      key: 'sourceinfo.struct.maker',
+      type: oneOf(
+        'io.debezium.connector.mysql.MySqlSourceInfoStructMaker',
+        'io.debezium.connector.mariadb.MariaDbSourceInfoStructMaker',
+      ),
+      doc: "Only Debezium's own, as Java classes cannot be loaded.",
+    },
   },
   ignored: [
     'binlog.buffer.size',
@@ -68,12 +76,29 @@ export const streamOptions = defineOptions({
       'Statements that shape no table are always passed over.',
     'post.processors':
       'A value read later is not the value of the change; use binlog_row_image=FULL.',
-    'sourceinfo.struct.maker': JAVA_CLASS,
     'transaction.metadata.factory': JAVA_CLASS,
     'signal.<key>': NO_SIGNALS,
     'notification.<key>': NO_SIGNALS,
     'incremental.snapshot.<key>': NO_SIGNALS,
     'read.only': NO_SIGNALS,
+  },
+  acceptedAt: {
+    'gtid.source.filter.dml.events': 'true',
+    'gtid.ignore.on.recovery': 'false',
+    'internal.log.position.check.enable': 'true',
+    'transaction.metadata.factory':
+      'io.debezium.pipeline.txmetadata.DefaultTransactionMetadataFactory',
+    'signal.enabled.channels': 'source',
+    'signal.poll.interval.ms': '5000',
+    'signal.file': 'file-signals.txt',
+    'signal.emit.failure.max.retries': '0',
+    'signal.emit.failure.backoff.ms': '10000',
+    'signal.kafka.groupId': 'kafka-signal',
+    'signal.kafka.poll.timeout.ms': '0',
+    'incremental.snapshot.chunk.size': '1024',
+    'incremental.snapshot.watermarking.strategy': 'insert_insert',
+    'incremental.snapshot.allow.schema.changes': 'false',
+    'read.only': 'false',
   },
 });
 
