@@ -14,14 +14,17 @@ export interface DebeziumOptions extends Omit<GatewayOptions, 'args' | 'nodeArgs
   version?: string;
   /** Replaces the quick-starting JVM flags. */
   jvmArgs?: string[];
+  /** Properties files to run side by side in one JVM, in place of `properties`. */
+  files?: string[];
 }
 
 /** Fetches Debezium's engine, compiles the runner against it, and returns the class path. */
 export async function installDebezium(version = COMPATIBLE_DEBEZIUM): Promise<string> {
-  const jars = await mavenClassPath(`debezium-${version}`, {
+  const jars = await mavenClassPath(`debezium-connectors-${version}`, {
     artifacts: [
       `io.debezium:debezium-embedded:${version}`,
       `io.debezium:debezium-connector-mysql:${version}`,
+      `io.debezium:debezium-connector-mariadb:${version}`,
       'org.slf4j:slf4j-simple:1.7.36',
     ],
   });
@@ -43,7 +46,7 @@ export async function startDebezium(options: DebeziumOptions): Promise<Gateway> 
     '-cp',
     await installDebezium(options.version),
     'DebeziumRunner',
-    'config/application.properties',
+    ...(options.files ?? ['config/application.properties']),
   ];
   return new Gateway('Debezium', command, options);
 }
