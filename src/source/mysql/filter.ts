@@ -116,7 +116,8 @@ export class Filter {
 
   capturesColumn(table: TableName, column: string): boolean {
     const { includeColumns, excludeColumns } = this.options;
-    return passes(`${tableId(table)}.${column}`, includeColumns, excludeColumns);
+    if (includeColumns) return matchesAny(includeColumns, `${tableId(table)}.${column}`);
+    return !columnIds(table, column).some((id) => matchesAny(excludeColumns, id));
   }
 
   /** Others than the captured are followed too, since a rename can make them captured. */
@@ -138,6 +139,19 @@ export class Filter {
       (this.options.ignoreBuiltIn && BUILT_IN_DATABASES.test(database))
     );
   }
+}
+
+/**
+ * A column's `database.table.column` and, in a shadow table, that of the column which it copies:
+ * what hides a column must hide it during an online schema change too.
+ */
+export function columnIds({ database, name }: TableName, column: string): string[] {
+  const names = [name];
+  if (SHADOW_TABLES.test(name)) {
+    let original = name.replace(/^tp_\d+_[a-z]{3}(?=_)|(?:_\d{14})?_[a-z]{3}$/, '');
+    while (original.startsWith('_')) names.push((original = original.slice(1)));
+  }
+  return names.map((table) => `${database}.${table}.${column}`);
 }
 
 export function matchesAny(list: readonly RegExp[] | undefined, name: string): boolean {

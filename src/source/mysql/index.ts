@@ -4,14 +4,18 @@ import type { PluginContext } from '../../plugin.js';
 import type { Source } from '../source.js';
 import { Capture } from './capture.js';
 import { checkSource } from './check/index.js';
+import { configureColumnConverters, converterOptionGroups } from './columns/converters.js';
 import { valueOptions } from './columns/options.js';
 import type { CaptureSettings } from './context.js';
 import { Filter, filterOptions, onlineDdlOptions } from './filter.js';
 import type { MysqlCheckpoint } from './position.js';
 import { ColumnMapper } from './records/column-mapper.js';
-import { Naming, namingOptions } from './records/naming.js';
+import { columnOptions } from './records/column-options.js';
+import { namingOptions } from './records/naming-options.js';
+import { Naming } from './records/naming.js';
 import { recordOptions } from './records/options.js';
 import { RecordContext } from './records/record-context.js';
+import { redactedPatterns } from './records/redaction.js';
 import { connectionOptions } from './server/options.js';
 import { snapshotOptions } from './snapshot/options.js';
 import { streamOptions } from './stream/options.js';
@@ -25,6 +29,8 @@ export const mysqlOptionGroups: readonly OptionGroup[] = [
   streamOptions,
   recordOptions,
   valueOptions,
+  columnOptions,
+  ...converterOptionGroups,
 ];
 
 /** Reads the options now; call the result once they are known to be valid. */
@@ -36,11 +42,28 @@ export function configureMysql(settings: Settings): (context: PluginContext) => 
   const stream = settings.read(streamOptions);
   const records = settings.read(recordOptions);
   const values = settings.read(valueOptions);
+  const columns = settings.read(columnOptions);
+  const createConverters = configureColumnConverters(settings);
+  if (records.includeQuery && redactedPatterns(columns).length > 0) {
+    settings.report(
+      'debezium.source.include.query would publish the values that column.mask or column.truncate hides; remove one of them.',
+    );
+  }
 
   return ({ log }) => {
     const filter = new Filter(filters);
-    const mapper = new ColumnMapper(filter, values, records.includeComments);
-    const context = new RecordContext(records, new Naming(names), mapper);
+    const naming = new Naming(names);
+    const { includeComments } = records;
+    const converters = createConverters();
+    const mapper = new ColumnMapper({
+      filter,
+      naming,
+      values,
+      columns,
+      converters,
+      includeComments,
+    });
+    const context = new RecordContext(records, naming, mapper);
     const capture: CaptureSettings = { filter, records: context, snapshot, stream, log };
     return {
       name: names.prefix,

@@ -8,6 +8,7 @@ import { listTables } from '../server/learn.js';
 import type { ConnectionOptions } from '../server/options.js';
 import { tableId } from '../server/sql.js';
 import { NO_EXACT_START } from '../snapshot/starting-point.js';
+import { checkColumns } from './columns.js';
 import { checkGrants } from './grants.js';
 import { checkLogging, checkVariables } from './settings.js';
 import { checkCascades, checkExcludedColumns, checkSelection } from './tables.js';
@@ -82,6 +83,7 @@ async function inspect(
     ...checkSelection(tables, settings),
     ...(await checkExcludedColumns(session, captured, settings)),
     ...(streams && !logsCascades ? await checkCascades(server, session, captured) : []),
+    ...(await checkColumns(server, session, captured, settings)),
   ];
   if (needsExactStart && !locks && !server.usesGtids)
     findings.push({ level: 'error', ...NO_EXACT_START });

@@ -63,7 +63,7 @@ export async function checkExcludedColumns(
 }
 
 /** The patterns that match none of the names, for a message; empty if there are none. */
-function matchingNone(list: readonly RegExp[] = [], names: readonly string[]): string {
+export function matchingNone(list: readonly RegExp[] = [], names: readonly string[]): string {
   return list
     .filter((pattern) => !names.some((name) => pattern.test(name)))
     .map(({ source }) => source.replace(/^\^\(\?:(.*)\)\$$/, '$1'))

@@ -4,19 +4,44 @@ import type { ColumnDefinition } from '../schema/definitions.js';
 import { zeroPadded } from './binary.js';
 import { logical, type ColumnCodec } from './codec.js';
 import type { Decode } from './decode.js';
+import { bytesDefault } from './defaults.js';
+
+const FORMS = {
+  uuid: { size: 16, print: uuidText, parse: uuidBytes },
+  inet4: { size: 4, print: inet4Text, parse: inet4Bytes },
+  inet6: { size: 16, print: inet6Text, parse: inet6Bytes },
+};
 
 const decodePrinted: Decode = (buffer, start, end, writer) => writer.utf8(buffer, start, end);
 
 export function addressCodec({ type }: ColumnDefinition): ColumnCodec {
-  const print = type === 'uuid' ? uuidText : type === 'inet4' ? inet4Text : inet6Text;
-  const decodeBytes = zeroPadded(type === 'inet4' ? 4 : 16, (buffer, start, end, writer) =>
+  const { size, print, parse } = FORMS[type as keyof typeof FORMS];
+  const decodeBytes = zeroPadded(size, (buffer, start, end, writer) =>
     writer.string(print(buffer.subarray(start, end))),
   );
   return {
     schema: required('string', type === 'uuid' ? logical('data.Uuid') : undefined),
     decoder: (wire) => (wire === 'snapshot' ? decodePrinted : decodeBytes),
-    defaultValue: (declared) => (declared.kind === 'string' ? declared.text : undefined),
+    defaultValue: (declared) =>
+      print(declared.kind === 'string' ? parse(declared.text) : bytesDefault(declared)!),
   };
+}
+
+function uuidBytes(text: string): Buffer {
+  return Buffer.from(text.replaceAll('-', ''), 'hex');
+}
+
+function inet4Bytes(text: string): Buffer {
+  return Buffer.from(text.split('.').map(Number));
+}
+
+function inet6Bytes(text: string): Buffer {
+  // A URL spells an embedded IPv4 address in hex too.
+  const halves = new URL(`http://[${text}]`).hostname.slice(1, -1).split('::');
+  const [head = '', tail = ''] = halves.map((half) =>
+    half.replace(/([^:]+):?/g, (_, group: string) => group.padStart(4, '0')),
+  );
+  return Buffer.from(head + tail.padStart(32 - head.length, '0'), 'hex');
 }
 
 export function uuidText(bytes: Buffer): string {

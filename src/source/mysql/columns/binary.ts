@@ -18,10 +18,11 @@ const BINARY_DECODERS: Record<ValueOptions['binaryMode'], Decode> = {
 };
 
 export function binaryCodec(column: ColumnDefinition, options: ValueOptions): ColumnCodec {
-  const decode = BINARY_DECODERS[options.binaryMode];
+  const inMode = BINARY_DECODERS[options.binaryMode];
+  const decode = column.type === 'binary' ? zeroPadded(column.length ?? 1, inMode) : inMode;
   return {
     schema: required(options.binaryMode === 'bytes' ? 'bytes' : 'string'),
-    decoder: () => (column.type === 'binary' ? zeroPadded(column.length ?? 1, decode) : decode),
+    decoder: () => decode,
     defaultValue(declared) {
       const bytes = bytesDefault(declared);
       return bytes && catchValue((writer) => decode(bytes, 0, bytes.length, writer));

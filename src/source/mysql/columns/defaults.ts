@@ -23,10 +23,18 @@ export function floatDefault(declared: ColumnDefault): number | undefined {
 export function bytesDefault(declared: ColumnDefault): Buffer | undefined {
   if (declared.kind === 'now') return undefined;
   if (declared.kind === 'string') return Buffer.from(declared.text);
-  if (declared.kind === 'number') return Buffer.from(numberText(declared)!);
+  if (declared.kind === 'number') return Buffer.from(printedNumber(numberText(declared)!));
   const size = Math.ceil(declared.text.length / (declared.kind === 'hex' ? 2 : 8));
   const hex = BigInt(numberText(declared)!).toString(16);
   return Buffer.from(hex.padStart(size * 2, '0'), 'hex');
+}
+
+/** A number in a text column is stored as the server prints it, not as it was written. */
+function printedNumber(text: string): string {
+  if (/e/i.test(text)) return String(Number(text)).replace('+', '');
+  return text
+    .replace(/^\+?(-?)0*(\d*)/, (_, sign, whole) => `${sign}${whole || '0'}`)
+    .replace(/\.$/, '');
 }
 
 function numberText(declared: ColumnDefault): string | undefined {

@@ -88,18 +88,32 @@ export function yearCodec(): ColumnCodec {
   };
 }
 
-export function floatCodec({ type, scale }: ColumnDefinition): ColumnCodec {
-  const isFloat32 = type === 'float' && scale === undefined;
-  let decode: Decode = (buffer, start, _end, writer) => writer.float64(buffer.readDoubleLE(start));
-  if (isFloat32) {
-    decode = (buffer, start, _end, writer) => writer.float32(buffer.readFloatLE(start));
-  } else if (type === 'float') {
-    decode = (buffer, start, _end, writer) => writer.float64(buffer.readFloatLE(start));
-  }
+const FLOAT_DECODERS = {
+  float: {
+    float32: (buffer, start, _end, writer) => writer.float32(buffer.readFloatLE(start)),
+    float64: (buffer, start, _end, writer) => writer.float64(buffer.readFloatLE(start)),
+  },
+  double: {
+    float32: (buffer, start, _end, writer) =>
+      writer.float32(Math.fround(buffer.readDoubleLE(start))),
+    float64: (buffer, start, _end, writer) => writer.float64(buffer.readDoubleLE(start)),
+  },
+} satisfies Record<string, Record<string, Decode>>;
+
+export function floatCodec(
+  { type, scale }: ColumnDefinition,
+  _options: ValueOptions,
+  sentAs: 'float32' | 'float64' = type === 'float' && scale === undefined ? 'float32' : 'float64',
+): ColumnCodec {
   return {
-    schema: required(isFloat32 ? 'float32' : 'float64'),
-    decoder: () => decode,
-    defaultValue: floatDefault,
+    schema: required(sentAs),
+    decoder: () => FLOAT_DECODERS[type as 'float' | 'double'][sentAs],
+    defaultValue(declared) {
+      const written = floatDefault(declared);
+      if (written === undefined) return undefined;
+      const value = scale === undefined ? written : Number(written.toFixed(scale));
+      return type === 'float' ? Math.fround(value) : value;
+    },
   };
 }
 

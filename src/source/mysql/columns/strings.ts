@@ -31,7 +31,10 @@ export function textCodec(column: ColumnDefinition): ColumnCodec {
   return {
     schema: required('string'),
     decoder: () => decoderOf(column),
-    defaultValue: (declared) => textDefault(column, declared),
+    defaultValue(declared) {
+      const text = textDefault(column, declared);
+      return column.type === 'char' ? text?.replace(/ +$/, '') : text;
+    },
   };
 }
 
@@ -45,8 +48,20 @@ export function labelsCodec(column: ColumnDefinition): ColumnCodec {
   return {
     schema: required('string', { ...logical(name), parameters: { allowed } }),
     decoder: (wire) => (wire === 'snapshot' ? decoderOf(column) : decodeBinlog),
-    defaultValue: (declared) => textDefault(column, declared),
+    defaultValue: (declared) => labelsDefault(column, textDefault(column, declared) ?? ''),
   };
+}
+
+/** The server finds labels by the collation, and stores them in their order. */
+function labelsDefault({ type, labels = [] }: ColumnDefinition, written: string): string {
+  const { compare } = new Intl.Collator('en', { sensitivity: 'base' });
+  const find = (text: string): number =>
+    labels.includes(text)
+      ? labels.indexOf(text)
+      : labels.findIndex((label) => !compare(label, text));
+  const texts = type === 'enum' ? [written] : written.split(',');
+  const chosen = texts.map((text) => find(text.replace(/ +$/, '')));
+  return chosen.includes(-1) ? written : labels.filter((_, at) => chosen.includes(at)).join();
 }
 
 function enumDecoder(labels: readonly Buffer[]): Decode {

@@ -40,10 +40,10 @@ const DURATION: Parts = {
 
 export function structuredMapping(
   type: MomentType,
-  digits: number,
+  digits: number | undefined,
   nullable: boolean,
 ): MomentMapping {
-  const precision: Parts = { precision: [int32, () => digits] };
+  const precision: Parts = { precision: [int32, () => digits ?? null] };
   const layouts: Record<MomentType, [string, Parts]> = {
     date: ['Date', { ...DATE, ...SPECIAL }],
     time: ['Duration', { ...DURATION, ...precision }],

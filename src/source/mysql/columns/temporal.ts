@@ -3,10 +3,10 @@ import type { ValueWriter } from '../../../record/schema.js';
 import { catchValue } from '../../../record/values.js';
 import type { ColumnDefinition } from '../schema/definitions.js';
 import type { ColumnCodec } from './codec.js';
+import { momentDefault } from './moment-default.js';
 import { momentMapping } from './moment-mappings.js';
 import { momentReader, type MomentType } from './moment-readers.js';
-import { isRealDate, parseDateLiteral, parseTimeLiteral, printDate, printTime } from './moment.js';
-import { zeroMoment, type Moment } from './moment.js';
+import { isRealDate, printDate, printTime, zeroMoment, type Moment } from './moment.js';
 import type { ValueOptions } from './options.js';
 import { structuredMapping } from './structured-moments.js';
 
@@ -22,7 +22,7 @@ export function temporalCodec(
   const digits = column.length ?? 0;
   const mappingFor = (fractionDigits: number) =>
     timeMode === 'structured'
-      ? structuredMapping(type, digits, column.nullable)
+      ? structuredMapping(type, column.length, column.nullable)
       : momentMapping(type, type === 'timestamp' ? fractionDigits : digits, timeMode);
   const { schema, write: writeReal } = mappingFor(digits);
   // Debezium spells a stand-in without a fraction.
@@ -48,7 +48,7 @@ export function temporalCodec(
         const hasNone = type === 'timestamp' && column.nullable;
         return hasNone ? undefined : catchValue((writer) => writeStandIn(EPOCH, writer));
       }
-      const moment = (type === 'time' ? parseTimeLiteral : parseDateLiteral)(declared.text.trim());
+      const moment = momentDefault(column, declared);
       return moment && catchValue((writer) => write(moment, writer));
     },
   };

@@ -1,10 +1,10 @@
 import type { Header } from '../../../record/change-record.js';
-import type { StructSchema } from '../../../record/schema.js';
+import { required, type Field, type StructSchema } from '../../../record/schema.js';
 import type { TableDefinition } from '../schema/definitions.js';
 import { tableId } from '../server/sql.js';
-import type { MappedField, MappedFields } from './column-mapper.js';
+import type { MappedFields } from './mapped-field.js';
 import { envelopeSchema, envelopeShape, type EnvelopeShape, type Operation } from './envelope.js';
-import type { Naming } from './naming.js';
+import type { KeyTag, Naming } from './naming.js';
 import type { RecordOptions } from './options.js';
 import { SourceScope, type Provenance, type SourceIdentity } from './source-info.js';
 
@@ -20,6 +20,8 @@ export class CapturedTable {
   readonly id: string;
   readonly topic: string;
   readonly keySchema: StructSchema | null;
+  /** The last field of the key, if that names the table. */
+  readonly keyTag: KeyTag | undefined;
   readonly rowSchema: StructSchema;
   readonly envelopes: Readonly<Record<Operation, EnvelopeShape>>;
   private streamScope: SourceScope | undefined;
@@ -30,7 +32,7 @@ export class CapturedTable {
     readonly context: TableContext,
   ) {
     const { naming, identity, options } = context;
-    const struct = (part: 'Key' | 'Value', members: readonly MappedField[]): StructSchema => ({
+    const struct = (part: 'Key' | 'Value', members: readonly Field[]): StructSchema => ({
       type: 'struct',
       name: naming.schemaName(definition, part),
       optional: part === 'Value',
@@ -38,7 +40,10 @@ export class CapturedTable {
     });
     this.id = tableId(definition);
     this.topic = naming.topicOf(definition);
-    this.keySchema = fields.key.length > 0 ? struct('Key', fields.key) : null;
+    this.keyTag = naming.keyTagOf(definition);
+    const keyFields: Field[] = [...fields.key];
+    if (this.keyTag) keyFields.push({ name: this.keyTag.name, schema: required('string') });
+    this.keySchema = keyFields.length > 0 ? struct('Key', keyFields) : null;
     this.rowSchema = struct('Value', fields.row);
     const envelopeName = naming.schemaName(definition, 'Envelope');
     const schema = envelopeSchema(envelopeName, this.rowSchema, identity.schema);

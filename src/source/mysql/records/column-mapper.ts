@@ -1,68 +1,106 @@
-import type { Field, Value } from '../../../record/schema.js';
+import { FatalError } from '../../../errors.js';
+import type { Value } from '../../../record/schema.js';
+import { catchValue } from '../../../record/values.js';
 import { decompressing } from '../columns/binary.js';
-import type { ColumnCodec, ReadUnrepresentable, Wire } from '../columns/codec.js';
-import type { Decode } from '../columns/decode.js';
+import { withParameters, type ColumnCodec, type ColumnConverter } from '../columns/codec.js';
 import { standardCodec } from '../columns/index.js';
 import type { ValueOptions } from '../columns/options.js';
-import { catchValue } from '../../../record/values.js';
-import type { Filter } from '../filter.js';
-import type { ColumnDefinition, TableDefinition } from '../schema/definitions.js';
+import { columnIds, matchesAny, type Filter } from '../filter.js';
+import { lengthOf, typeNameOf } from '../schema/change-record.js';
+import type { ColumnDefinition, TableDefinition, TableName } from '../schema/definitions.js';
 import { keyOf } from '../schema/keys.js';
+import { tableId } from '../server/sql.js';
+import type { ColumnOptions } from './column-options.js';
+import type { MappedField, MappedFields } from './mapped-field.js';
+import type { Naming } from './naming.js';
+import { redactedField, redactedKeyField, redactedPatterns, redactionOf } from './redaction.js';
 
-/** One column as one field of a key or of a row. */
-export interface MappedField extends Field {
-  /** Its index in the table's definition. */
-  readonly column: number;
-  decoder(wire: Wire): Decode;
-  readonly unrepresentable?: (wire: Wire) => ReadUnrepresentable;
-  /** Sent for NULL. */
-  readonly whenNull: Value;
-  /** Sent if a row image leaves the column out. Undefined if nothing can stand for it. */
-  readonly whenAbsent: Value | undefined;
-}
-
-export interface MappedFields {
-  readonly key: readonly MappedField[];
-  readonly row: readonly MappedField[];
-  /** A key column is hashed, or left out of the row. */
-  readonly hasSecretKey: boolean;
+export interface MappingRules {
+  readonly filter: Filter;
+  readonly naming: Naming;
+  readonly values: ValueOptions;
+  readonly columns: ColumnOptions;
+  /** The first that takes a column maps it. */
+  readonly converters: readonly ColumnConverter[];
+  readonly includeComments: boolean;
 }
 
 /** Decides which columns become which fields. */
 export class ColumnMapper {
-  constructor(
-    private readonly filter: Filter,
-    private readonly options: ValueOptions,
-    private readonly includeComments: boolean,
-  ) {}
+  /** Of the columns that are masked, hashed or truncated. */
+  readonly redacted: readonly RegExp[];
+  /** Of the columns that must be of a certain type. */
+  private readonly demanding: readonly RegExp[];
 
-  map(table: TableDefinition): MappedFields {
-    const keyColumns = keyOf(table)
-      .map((part) => table.columns.findIndex(({ name }) => name === part.column))
-      .filter((index) => table.columns[index]!.period !== 'end');
-    const rowColumns = table.columns.flatMap(({ name, internal, implicit }, index) =>
-      !internal && !implicit && this.filter.capturesColumn(table, name) ? [index] : [],
-    );
-    const fieldOf = (index: number): MappedField => this.field(table.columns[index]!, index);
-    return {
-      key: keyColumns.map((index) => ({ ...fieldOf(index), whenAbsent: undefined })),
-      row: rowColumns.map(fieldOf),
-      hasSecretKey: keyColumns.some((index) => !rowColumns.includes(index)),
-    };
+  constructor(private readonly rules: MappingRules) {
+    this.redacted = redactedPatterns(rules.columns);
+    this.demanding = [...this.redacted, ...rules.converters.flatMap(({ demands = [] }) => demands)];
   }
 
-  private field(column: ColumnDefinition, index: number): MappedField {
-    const codec = standardCodec(column, this.options);
+  /** False if `map` takes every table. */
+  get refusesAny(): boolean {
+    return this.demanding.length > 0 || this.rules.naming.adjustsFields;
+  }
+
+  /** Whether a column of this name could make `map` refuse its table. */
+  mayRefuse(table: TableName, column: string): boolean {
+    return (
+      this.rules.naming.fieldName(column) !== column ||
+      columnIds(table, column).some((id) => matchesAny(this.demanding, id))
+    );
+  }
+
+  /** Throws a FatalError if a rule cannot be applied without a leak or a loss. */
+  map(table: TableDefinition): MappedFields {
+    const keyColumns = this.keyColumns(table);
+    const rowColumns = table.columns.flatMap(({ name, internal, implicit }, index) =>
+      !internal && !implicit && this.rules.filter.capturesColumn(table, name) ? [index] : [],
+    );
+    let hasSecretKey = keyColumns.some((index) => !rowColumns.includes(index));
+    const fieldOf = (index: number, isKey: boolean): MappedField => {
+      const column = table.columns[index]!;
+      const ids = columnIds(table, column.name);
+      const field = this.field(table, index, isKey);
+      const redaction = redactionOf(column, ids, this.rules.columns);
+      if (!redaction) return field;
+      hasSecretKey ||= isKey;
+      return (isKey ? redactedKeyField : redactedField)(field, column, ids[0]!, redaction);
+    };
+    const key = keyColumns.map((index) => fieldOf(index, true));
+    const row = rowColumns.map((index) => fieldOf(index, false));
+    assertDistinctNames(table, [...key, ...row]);
+    return { key, row, hasSecretKey };
+  }
+
+  private keyColumns(table: TableDefinition): number[] {
+    const chosen = (this.rules.columns.keyColumns ?? []).flatMap((pattern) =>
+      table.columns.flatMap(({ name, internal, implicit }, index) =>
+        !internal && !implicit && columnIds(table, name).some((id) => pattern.test(id))
+          ? [index]
+          : [],
+      ),
+    );
+    if (chosen.length > 0) return [...new Set(chosen)];
+    return keyOf(table)
+      .map((part) => table.columns.findIndex(({ name }) => name === part.column))
+      .filter((index) => table.columns[index]!.period !== 'end');
+  }
+
+  private field(table: TableDefinition, index: number, isKey: boolean): MappedField {
+    const { naming, includeComments } = this.rules;
+    const column = table.columns[index]!;
+    const codec = this.codecOf(table, column);
     const defaultValue = defaultOf(column, codec);
     const schema = {
       ...codec.schema,
       optional: column.nullable || codec.schema.optional,
-      ...(this.includeComments && column.comment !== undefined && { doc: column.comment }),
+      ...(includeComments && column.comment !== undefined && { doc: column.comment }),
       ...(defaultValue !== null && { default: defaultValue }),
     };
+    const isDescribed = !isKey && this.describes(table, column);
     return {
-      name: column.name,
-      schema,
+      name: naming.fieldName(column.name),
+      schema: isDescribed ? withParameters(schema, sourceType(column, includeComments)) : schema,
       column: index,
       decoder(wire) {
         const decode = codec.decoder(wire);
@@ -70,12 +108,30 @@ export class ColumnMapper {
       },
       unrepresentable: codec.unrepresentable,
       whenNull: null,
-      whenAbsent: this.placeholder(column, codec),
+      whenAbsent: isKey ? undefined : this.placeholder(column, codec),
+      isRedacted: false,
     };
   }
 
+  private codecOf(table: TableName, column: ColumnDefinition): ColumnCodec {
+    const { converters, values } = this.rules;
+    for (const converter of converters) {
+      const codec = converter.codecFor(column, `${tableId(table)}.${column.name}`, values);
+      if (codec) return codec;
+    }
+    return standardCodec(column, values);
+  }
+
+  private describes(table: TableName, column: ColumnDefinition): boolean {
+    const { describedColumns, describedTypes } = this.rules.columns;
+    return (
+      matchesAny(describedColumns, `${tableId(table)}.${column.name}`) ||
+      matchesAny(describedTypes, `${tableId(table)}.${typeNameOf(column)}`)
+    );
+  }
+
   private placeholder({ type }: ColumnDefinition, codec: ColumnCodec): Value | undefined {
-    const { unavailableValue } = this.options;
+    const { unavailableValue } = this.rules.values;
     const bytes = unavailableValue.startsWith('hex:')
       ? Buffer.from(unavailableValue.slice(4), 'hex')
       : Buffer.from(unavailableValue);
@@ -91,5 +147,34 @@ function defaultOf(column: ColumnDefinition, codec: ColumnCodec): Value {
   } catch {
     // A default that the chosen mode cannot carry matters only once a row holds it.
     return null;
+  }
+}
+
+function sourceType(column: ColumnDefinition, withComment: boolean): Record<string, string> {
+  const facts = {
+    type: typeNameOf(column),
+    length: lengthOf(column) ?? undefined,
+    scale: column.scale,
+    comment: (withComment && column.comment) || undefined,
+    name: column.name,
+  };
+  return Object.fromEntries(
+    Object.entries(facts)
+      .filter(([, value]) => value !== undefined)
+      .map(([name, value]) => [`__debezium.source.column.${name}`, String(value)]),
+  );
+}
+
+function assertDistinctNames(table: TableDefinition, fields: readonly MappedField[]): void {
+  const columnOf = new Map<string, number>();
+  for (const { name, column } of fields) {
+    const other = columnOf.get(name) ?? column;
+    if (other !== column) {
+      throw new FatalError(
+        `The columns ${table.columns[other]!.name} and ${table.columns[column]!.name} of ${tableId(table)} would both become the field ${name}.`,
+        'Set field.name.adjustment.mode=avro_unicode, or exclude one of them.',
+      );
+    }
+    columnOf.set(name, column);
   }
 }

@@ -18,7 +18,7 @@ export class RecordContext {
   constructor(
     readonly options: RecordOptions,
     readonly naming: Naming,
-    private readonly mapper: ColumnMapper,
+    readonly mapper: ColumnMapper,
   ) {
     const { connector, includeQuery } = options;
     this.identity = {

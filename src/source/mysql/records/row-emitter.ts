@@ -1,12 +1,12 @@
 import type { ChangeId, ChangeRecord, Header, RecordKind } from '../../../record/change-record.js';
 import { required, type Struct, type StructSchema } from '../../../record/schema.js';
-import { sameBytes } from '../binlog/byte-reader.js';
 import type { ReadUnrepresentable, Wire } from '../columns/codec.js';
 import type { CapturedTable } from './captured-table.js';
 import { SnapshotRowId, StreamedId } from './change-ids.js';
-import type { MappedField } from './column-mapper.js';
 import { Envelope, type Clock, type Operation } from './envelope.js';
-import { ABSENT_CELL, Row, type Cells, type RowLayout } from './row.js';
+import type { MappedField } from './mapped-field.js';
+import { differ } from './row-difference.js';
+import { Row, TaggedKey, type Cells, type RowLayout } from './row.js';
 import type { SourceInfo } from './source-info.js';
 
 /** Where records go, and what they share. */
@@ -69,8 +69,8 @@ export class RowEmitter {
   }
 
   read(row: Cells, source: SourceInfo, out: RecordOutput): void {
-    const { table, keyLayout, rowLayout } = this;
-    const key = keyLayout ? new Row(keyLayout, row) : null;
+    const { table, rowLayout } = this;
+    const key = this.keyOf(row);
     const after = new Row(rowLayout, row);
     const id =
       key && this.hasUniqueKey
@@ -88,8 +88,8 @@ export class RowEmitter {
     const { keyLayout } = this;
     if (keyLayout && differ(keyLayout, before, after)) {
       const { schema } = keyLayout;
-      const newKey = { name: '__debezium.newkey', schema, value: new Row(keyLayout, after) };
-      const oldKey = { name: '__debezium.oldkey', schema, value: new Row(keyLayout, before) };
+      const newKey = { name: '__debezium.newkey', schema, value: this.keyOf(after) };
+      const oldKey = { name: '__debezium.oldkey', schema, value: this.keyOf(before) };
       this.delete(before, source, out, newKey);
       this.emit('c', null, after, source, out, oldKey);
     } else if (!this.table.context.options.skipUnchanged || differ(this.rowLayout, before, after)) {
@@ -129,12 +129,12 @@ export class RowEmitter {
     out: RecordOutput,
     keyHeader?: Header,
   ): ChangeRecord {
-    const { table, keyLayout, rowLayout } = this;
+    const { table, rowLayout } = this;
     let { headers } = table.context;
     if (keyHeader) headers = [keyHeader, ...headers];
     if (before) headers = this.withStoredText(headers, 'before', before);
     if (after) headers = this.withStoredText(headers, 'after', after);
-    const key = keyLayout ? new Row(keyLayout, (after ?? before)!) : null;
+    const key = this.keyOf((after ?? before)!);
     const rows = [
       before && new Row(rowLayout, before),
       after && new Row(rowLayout, after),
@@ -150,6 +150,14 @@ export class RowEmitter {
       headers,
       out,
     );
+  }
+
+  private keyOf(row: Cells): Struct | null {
+    const { keyLayout, table } = this;
+    if (!keyLayout) return null;
+    return table.keyTag
+      ? new TaggedKey(keyLayout, row, table.keyTag.value)
+      : new Row(keyLayout, row);
   }
 
   /** A zero date, say, is sent as null; a header then has what the server really holds. */
@@ -211,20 +219,4 @@ function emitEnvelope(
   };
   out.records.push(record);
   return record;
-}
-
-/** By their bytes, so that keys which differ only in letter case do differ. */
-function differ({ fields }: RowLayout, before: Cells, after: Cells): boolean {
-  for (const { slot } of fields) {
-    const [was, is] = [before.bounds[slot]!, after.bounds[slot]!];
-    if (is === ABSENT_CELL) continue;
-    if (was < 0 || is < 0) {
-      if (was !== is) return true;
-      continue;
-    }
-    const size = before.bounds[slot + 1]! - was;
-    if (size !== after.bounds[slot + 1]! - is) return true;
-    if (!sameBytes(before.buffer, was, after.buffer, is, size)) return true;
-  }
-  return false;
 }

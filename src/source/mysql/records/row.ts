@@ -2,7 +2,7 @@ import { messageOf } from '../../../errors.js';
 import type { Struct, StructSchema, ValueWriter } from '../../../record/schema.js';
 import { writeValue } from '../../../record/values.js';
 import type { Decode } from '../columns/decode.js';
-import type { MappedField } from './column-mapper.js';
+import type { MappedField } from './mapped-field.js';
 
 /** In place of a cell's start. */
 export const NULL_CELL = -1;
@@ -52,5 +52,21 @@ export class Row implements Struct {
     } catch (cause) {
       throw new Error(`in column ${field.name}, ${messageOf(cause)}`, { cause });
     }
+  }
+}
+
+/** A key that ends with a field that names its table, since several tables share its topic. */
+export class TaggedKey extends Row {
+  constructor(
+    layout: RowLayout,
+    cells: Cells,
+    private readonly tag: string,
+  ) {
+    super(layout, cells);
+  }
+
+  override writeField(index: number, writer: ValueWriter): void {
+    if (index === this.schema.fields.length - 1) writer.string(this.tag);
+    else super.writeField(index, writer);
   }
 }

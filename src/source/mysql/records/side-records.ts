@@ -102,8 +102,7 @@ export class TransactionNumbering {
 
   record(status: 'BEGIN' | 'END'): ChangeRecord {
     const tables = [...this.byTable].map((count) => new PlainStruct(TABLE_COUNT, count));
-    const counts =
-      status === 'END' ? [this.total, tables.length > 0 ? tables : null] : [null, null];
+    const counts = status === 'END' ? [this.total, tables] : [null, null];
     const key = new PlainStruct(TRANSACTION_KEY, [this.id]);
     const value = new PlainStruct(TRANSACTION_VALUE, [status, this.id, ...counts, this.millis]);
     return sideRecord(
@@ -150,7 +149,11 @@ export class DdlRecords {
     const names = new Set(
       siblings.flatMap(({ type, table }) => (table && type !== 'NONE' ? [table.name] : [])),
     );
-    const subject = { database, table: [...names].join() || null, hasSecretKey: false };
+    const subject = {
+      database,
+      table: change.table ? [...names].join() : null,
+      hasSecretKey: false,
+    };
     const source = new SourceInfo(
       new SourceScope(identity, subject, at.file, marker && at),
       at,

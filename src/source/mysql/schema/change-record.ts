@@ -89,6 +89,7 @@ const JDBC_TYPES_BY_WORDS: readonly (readonly [RegExp, number])[] = [
 
 export interface TableChangeOptions {
   readonly includeComments: boolean;
+  readonly connector?: 'mysql' | 'mariadb';
 }
 
 /** Undefined for a change that has no item in `tableChanges`, or whose table is unknown. */
@@ -117,11 +118,13 @@ function describeTable(table: TableDefinition, options: TableChangeOptions): Str
 function describeColumn(
   column: ColumnDefinition,
   position: number,
-  { includeComments }: TableChangeOptions,
+  { includeComments, connector }: TableChangeOptions,
 ): Struct {
   const { declaredType, labels, spelling } = column;
   const typeName = typeNameOf(column);
-  const isAutomatic = Boolean(column.autoIncrement ?? column.onUpdateNow);
+  const isAutomatic = Boolean(
+    column.autoIncrement ?? (connector !== 'mariadb' && column.onUpdateNow),
+  );
   const jdbcType = JDBC_TYPES_BY_WORDS.find(([words]) => words.test(declaredType))?.[1];
   return new PlainStruct(columnSchema, [
     column.name,
@@ -150,7 +153,7 @@ export function typeNameOf({ declaredType, unsigned, zerofill, spelling }: Colum
     .join(' ');
 }
 
-function lengthOf({ type, labels, length, spelling }: ColumnDefinition): number | null {
+export function lengthOf({ type, labels, length, spelling }: ColumnDefinition): number | null {
   if (labels) return type === 'enum' ? 1 : labels.length * 2 - 1;
   return spelling?.unsized ? null : (length ?? null);
 }

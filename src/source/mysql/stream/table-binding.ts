@@ -6,7 +6,7 @@ import { WireType } from '../binlog/wire-types.js';
 import type { CaptureSettings } from '../context.js';
 import { describeLocation } from '../position.js';
 import type { CapturedTable } from '../records/captured-table.js';
-import type { MappedField } from '../records/column-mapper.js';
+import type { MappedField } from '../records/mapped-field.js';
 import { RowEmitter, type Placement, type RecordOutput } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
