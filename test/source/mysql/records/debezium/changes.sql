@@ -1,0 +1,24 @@
+-- Runs in `early` while streaming, so on tables that were learned from the server.
+UPDATE integers SET si = 1 WHERE id = 2;
+UPDATE flags SET wide = 5 WHERE id = 1;
+UPDATE decimals SET bare = 1 WHERE id = 2;
+UPDATE texts SET tt = 'other' WHERE id = 1;
+UPDATE bytes SET tb = 0x00 WHERE id = 1;
+DELETE FROM moments WHERE id = 1;
+BEGIN;
+UPDATE integers SET id = 9 WHERE id = 3;
+INSERT INTO keyless VALUES (2, 'two'), (3, 'three');
+UPDATE keyless SET b = 'uno' WHERE a = 1;
+DELETE FROM keyless WHERE a = 2;
+COMMIT;
+TRUNCATE keyless;
+ALTER TABLE unique_key ADD d VARCHAR(3) DEFAULT 'new' AFTER a;
+UPDATE unique_key SET c = 4;
+RENAME TABLE unique_key TO renamed, keyless TO unique_key;
+CREATE INDEX by_b ON renamed (b);
+CREATE TABLE copied LIKE renamed;
+DROP TABLE renamed, copied;
+CREATE DATABASE brief;
+DROP DATABASE brief;
+CREATE TABLE finish (id INT PRIMARY KEY);
+INSERT INTO finish VALUES (1);
