@@ -46,7 +46,9 @@ export function createLogger(
   const stderr = pino.destination({ fd: 2, sync: true });
   const terminal = process.stderr.isTTY;
   const colour = terminal && process.stderr.hasColors();
-  const readable = { write: (line: string) => stderr.write(formatReadable(line, colour)) };
+  // A progress bar may be on the line.
+  const erase = colour ? '\u001b[K' : '';
+  const readable = { write: (line: string) => stderr.write(erase + formatReadable(line, colour)) };
   const logger = pino(
     {
       level: values.level,

@@ -19,7 +19,8 @@ export class SnapshotDisplay {
     private readonly log: Logger,
     printsRecords: boolean,
   ) {
-    this.drawsBar = process.stderr.isTTY && !(printsRecords && process.stdout.isTTY);
+    const takesEscapes = process.stderr.isTTY && process.stderr.hasColors();
+    this.drawsBar = takesEscapes && !(printsRecords && process.stdout.isTTY);
   }
 
   update(progress: SnapshotProgress | undefined): void {
