@@ -1,13 +1,14 @@
 import type { ConnectionOptions as DriverOptions, SslOptions } from 'mysql2';
 import { FatalError } from '../../../errors.js';
 import { readKeyStore, readTrustStore } from '../../../tls/stores.js';
-import { ConnectionLost, isServerError } from './errors.js';
+import { ConnectionLost, isServerError, ServerError } from './errors.js';
 import { openSocket } from './mysql2-internals.js';
 import type { Address, ConnectionOptions } from './options.js';
 import { Session } from './session.js';
 
 const DAY_SECONDS = 86_400;
-const ACCESS_DENIED = [1045, 1130, 1698];
+/** Also a locked account and an expired password. */
+const ACCESS_DENIED = [1045, 1130, 1698, 1862, 3118, 3955, 4151];
 const TLS_DEMANDED = 3159;
 
 /** Opens connections to one server. The signal closes all of them. */
@@ -82,7 +83,7 @@ export class Connector {
     const asText: DriverOptions = { rowsAsArray: true, typeCast: (field) => field.string('utf8') };
     const session = new Session({ ...this.driverOptions, ...asText }, queryTimeoutMs, this.signal);
     try {
-      for (const statement of initialStatements) await session.query(statement);
+      for (const statement of initialStatements) await runInitial(session, statement);
       // Results come in each column's own character set, as they do in the binlog.
       await session.query(
         "SET NAMES utf8mb4, character_set_results = NULL, time_zone = '+00:00', " +
@@ -136,6 +137,18 @@ export class Connector {
       );
     }
     return new ConnectionLost(`${this.address}: ${error.message}`, { cause: error.cause });
+  }
+}
+
+async function runInitial(session: Session, statement: string): Promise<void> {
+  try {
+    await session.query(statement);
+  } catch (error) {
+    if (!(error instanceof ServerError) || [...ACCESS_DENIED, TLS_DEMANDED].includes(error.errno))
+      throw error;
+    throw new FatalError(
+      `The server refused a statement of debezium.source.database.initial.statements: ${error.reason}`,
+    );
   }
 }
 

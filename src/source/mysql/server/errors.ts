@@ -33,6 +33,7 @@ export class WrongServer extends FatalError {}
 
 const PASSING_ERRORS = new Set([
   1040, // too many connections
+  1047, // a Galera node that is not ready
   1053, // shutting down
   1152, // connection aborted
   1158, // network read, write and their timeouts

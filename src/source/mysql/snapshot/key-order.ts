@@ -25,7 +25,9 @@ export class KeyOrder {
       const notation = notationOf(column);
       return notation && { column, descending: descending ?? false, ...notation };
     };
-    for (const key of [primaryKey, ...uniqueKeys.map(({ parts }) => parts)]) {
+    // MariaDB keeps a long unique key as a hash, and would sort by only the start of each value.
+    const sorted = columns.some(({ internal }) => internal) ? [] : uniqueKeys;
+    for (const key of [primaryKey, ...sorted.map(({ parts }) => parts)]) {
       const parts = key.map(resolve);
       if (parts.length > 0 && parts.every((part) => part !== undefined))
         return new KeyOrder(parts, key === primaryKey);
@@ -81,14 +83,19 @@ function notationOf(
       return { expression: `CAST(CAST(${name} AS UNSIGNED) AS CHAR)`, literal: String };
     case 'decimal':
       return { expression: undefined, literal: String };
-    case 'float':
-    case 'double':
-      return undefined;
-    default:
+    case 'date':
+    case 'time':
+    case 'datetime':
+    case 'timestamp':
+    case 'uuid':
+    case 'inet4':
+    case 'inet6':
       return {
         expression: `CAST(${name} AS CHAR)`,
         literal: (cell) => textLiteral(cell.toString()),
       };
+    default:
+      return undefined;
   }
 }
 
