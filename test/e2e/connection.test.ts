@@ -111,7 +111,10 @@ test('the process ends, with a failing code, when its retries are used up', asyn
 });
 
 test('the process ends, with a failing code, when its account is no longer let in', async () => {
+  await mysql.shop(createItems());
   const gateway = await new Deployment(mysql).stream();
+  await mysql.shop(insertItems(1, 1));
+  await printed(gateway, 1);
   await mysql.sql('ALTER USER capture ACCOUNT LOCK');
   onTestFinished(() => mysql.sql('ALTER USER capture ACCOUNT UNLOCK'));
   await gateway.until('its end', () => killReaders(mysql).then(() => !gateway.running));
