@@ -5,6 +5,10 @@ export const sinkLoaders: Readonly<Record<string, () => Promise<{ default: SinkP
   http: () => import('./http/index.js'),
   jdbc: () => import('./jdbc/index.js'),
   kafka: () => import('./kafka/index.js'),
+  'nats-jetstream': () => import('./nats-jetstream/index.js'),
+  pulsar: () => import('./pulsar/index.js'),
+  rabbitmq: () => import('./rabbitmq/index.js'),
+  rabbitmqstream: () => import('./rabbitmqstream/index.js'),
   redis: () => import('./redis/index.js'),
   stdout: () => import('./stdout/index.js'),
 };

@@ -8,7 +8,10 @@ import {
   installMysql,
   installMysqlClient,
 } from '../tools/servers/mysql-install.js';
+import { installNats } from '../tools/servers/nats.js';
 import { installPostgresql } from '../tools/servers/postgresql.js';
+import { installPulsar, installPulsarClient } from '../tools/servers/pulsar-install.js';
+import { installRabbitMq } from '../tools/servers/rabbitmq.js';
 import { installRedis } from '../tools/servers/redis.js';
 import { NO_CLOUD_METADATA } from '../tools/support/child.js';
 
@@ -19,6 +22,10 @@ const installers = [
   installKafka,
   installPostgresql,
   installRedis,
+  installRabbitMq,
+  installPulsar,
+  installPulsarClient,
+  installNats,
   loopbackCertificates,
   installDebezium,
   installOnlineSchemaChange,

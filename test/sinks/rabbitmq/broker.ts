@@ -1,0 +1,69 @@
+import { connect } from 'amqplib';
+import {
+  RABBITMQ_PASSWORD as password,
+  RABBITMQ_USER as username,
+  startRabbitMq,
+} from '../../../tools/servers/rabbitmq.js';
+import { LOOPBACK } from '../../../tools/support/ports.js';
+
+export const MAX_MESSAGE_SIZE = 500_000;
+
+/** A broker, and a consumer that reads its queues and streams over AMQP 0-9-1. */
+export async function startBroker() {
+  const server = await startRabbitMq([`max_message_size = ${MAX_MESSAGE_SIZE}`]);
+  const login = { hostname: LOOPBACK, port: server.amqpPort, username, password };
+  const dial = async () => (await connect(login)).on('error', () => {});
+  let connection = await dial();
+  const streams = new Map();
+  const queues = new Map();
+
+  async function withChannel(use) {
+    const channel = (await connection.createChannel()).on('error', () => {});
+    const result = await use(channel);
+    await channel.close();
+    return result;
+  }
+  const exists = (name) =>
+    withChannel((channel) => channel.checkQueue(name)).then(Boolean, () => false);
+
+  async function subscribe(name, into, options) {
+    const channel = (await connection.createChannel()).on('error', () => {});
+    await channel.prefetch(5000);
+    const messages = into.get(name) ?? [];
+    into.set(name, messages);
+    await channel.consume(name, (message) => message && messages.push(message), options);
+  }
+
+  return {
+    ...server,
+    login,
+    withChannel,
+    exists,
+    /** What has arrived so far, from the start. */
+    async readStream(name) {
+      if (!streams.has(name) && (await exists(name))) {
+        await subscribe(name, streams, { arguments: { 'x-stream-offset': 'first' } }).catch(() =>
+          streams.delete(name),
+        );
+      }
+      return streams.get(name) ?? [];
+    },
+    /** Empties the queue, and gives all that was ever taken from it. */
+    async readQueue(name) {
+      const taken = queues.get(name) ?? [];
+      queues.set(name, taken);
+      if (!(await exists(name))) return taken;
+      await withChannel(async (channel) => {
+        for (let message; (message = await channel.get(name, { noAck: true }));)
+          taken.push(message);
+      });
+      return taken;
+    },
+    async crash() {
+      await server.kill();
+      await server.restart();
+      streams.clear();
+      connection = await dial();
+    },
+  };
+}
