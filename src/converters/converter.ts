@@ -17,8 +17,16 @@ export type Encoder = (value: Value, out: ByteWriter, record: ChangeRecord) => b
 
 export interface Converter {
   readonly format: Format;
-  /** Called once per topic and schema, so this is the place for slow work such as registering. */
-  encoderFor(topic: string, schema: Schema): Encoder | Promise<Encoder>;
+  /**
+   * Called once per topic and schema, with the first record that has them, so this is the place for
+   * slow work such as registering. A FatalError stops capture; any other error is retried.
+   */
+  encoderFor(topic: string, schema: Schema, first: ChangeRecord): Encoder | Promise<Encoder>;
+  /**
+   * For a value format whose messages are not one to a record: drops, adds or merges the records of
+   * a batch, after all transforms. It holds nothing back, so a position cannot pass an unsent row.
+   */
+  arrange?(records: readonly ChangeRecord[]): readonly ChangeRecord[];
 }
 
 export interface ConverterContext extends PluginContext {
@@ -30,3 +38,17 @@ export type ConverterPlugin<O extends Options = Options> = Plugin<Converter, O, 
 export function defineConverter<O extends Options>(plugin: ConverterPlugin<O>): ConverterPlugin<O> {
   return plugin;
 }
+
+/** The simple kind of converter that a user's module can make: see `ValueConverterFactory`. */
+export interface ValueConverter {
+  /** Opaque bytes unless given. */
+  readonly format?: Format;
+  /** A struct comes as an object. Null sends a null. */
+  convert(topic: string, schema: Schema, value: unknown): Uint8Array | string | null;
+}
+
+/** The default export of a `clientprovided` module. It gets the part's other options. */
+export type ValueConverterFactory = (options: Readonly<Record<string, string>>) => ValueConverter;
+
+export const JSON_FORMAT: Format = { content: 'json', mediaType: 'application/json' };
+export const BINARY_FORMAT: Format = { content: 'binary', mediaType: 'application/octet-stream' };

@@ -112,12 +112,13 @@ export class Pipeline {
 
   private async accept(batch: SourceBatch): Promise<void> {
     const { outbox } = this;
-    const { transform, delivery } = this.parts;
+    const { transform, converters, delivery } = this.parts;
     const result: TransformResult = transform
       ? await this.inTime(transformAll(transform, batch.records, this.untransformed))
       : batch;
     const idHeader = delivery?.idHeader;
-    const records = idHeader ? withIdHeader(result.records, idHeader) : result.records;
+    const arranged = converters.value.arrange?.(result.records) ?? result.records;
+    const records = idHeader ? withIdHeader(arranged, idHeader) : arranged;
     for (let next = 0; (next = this.encodeRun(records, next)) < records.length; next++) {
       await this.encodeWithWaits(records[next]!);
     }

@@ -32,9 +32,10 @@ class EncoderCache {
     return schema === null ? encodeNothing : this.bySchema.get(schema)?.get(topic);
   }
 
-  async prepare(topic: string, schema: Schema | null): Promise<void> {
+  async prepare(record: ChangeRecord, schema: Schema | null): Promise<void> {
+    const { topic } = record;
     if (schema === null || this.get(topic, schema)) return;
-    const encoder = await this.converter.encoderFor(topic, schema);
+    const encoder = await this.converter.encoderFor(topic, schema, record);
     const byTopic = this.bySchema.get(schema) ?? new Map<string, Encoder>();
     this.bySchema.set(schema, byTopic.set(topic, encoder));
   }
@@ -71,11 +72,11 @@ export class RecordEncoder {
     return this.isPlain ? this.convert(record, memory) : this.encodeWithExtras(record, memory);
   }
 
-  async prepare({ topic, keySchema, valueSchema, headers }: ChangeRecord): Promise<void> {
+  async prepare(record: ChangeRecord): Promise<void> {
     if (!this.wantsBytes) return;
-    await this.keys.prepare(topic, keySchema);
-    await this.values.prepare(topic, valueSchema);
-    for (const { schema } of headers) await this.headers.prepare(topic, schema);
+    await this.keys.prepare(record, record.keySchema);
+    await this.values.prepare(record, record.valueSchema);
+    for (const { schema } of record.headers) await this.headers.prepare(record, schema);
   }
 
   private convert(record: ChangeRecord, memory: MessageMemory): Message | undefined {
