@@ -17,6 +17,12 @@ export interface RecordOrigin {
   readonly table: string | null;
   /** True if a key column is masked or excluded, so that the key must stay out of logs. */
   readonly hasSecretKey: boolean;
+  /** The statement that last changed the table, if capture saw it. For messages to people. */
+  readonly ddl?: string | undefined;
+  /** The number that the server gave the transaction at its commit. */
+  readonly transactionNumber?: number | undefined;
+  /** True for the last captured row of a transaction. */
+  readonly endsTransaction?: boolean;
   /** For people, such as `binlog.000007:4711 row 2`. */
   describePosition(): string;
 }

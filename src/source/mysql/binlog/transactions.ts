@@ -46,6 +46,10 @@ export interface Transaction extends BinlogLocation {
   undone: [from: number, to: number][] | undefined;
   outcome: 'commit' | 'xa-prepare' | 'xa-commit' | 'xa-rollback';
   xid: string | undefined;
+  /** The server's number for it, from its commit event. */
+  number: number | undefined;
+  /** The ordinal of its last event with captured rows. */
+  lastRows: number;
 }
 
 export interface GroupingRules {
@@ -110,6 +114,7 @@ export class TransactionGrouper {
         this.maps.update(event);
         return undefined;
       case EventType.xid:
+        if (this.open) this.open.number = event.buffer.readUIntLE(event.start, 6);
         return this.end(event, 'commit');
       case EventType.xaPrepare:
         return this.end(event, event.buffer[event.start] ? 'commit' : 'xa-prepare');
@@ -146,6 +151,8 @@ export class TransactionGrouper {
       undone: undefined,
       outcome: 'commit',
       xid: undefined,
+      number: undefined,
+      lastRows: 0,
     });
   }
 
@@ -162,7 +169,9 @@ export class TransactionGrouper {
     const map = this.maps.of(event);
     if (!map || !this.open) throw new Error('its rows belong to no table or no transaction');
     const { ordinal, annotation } = this;
-    if (map.isCaptured) this.open.changes?.push({ event, ordinal, map, annotation });
+    if (!map.isCaptured) return;
+    this.open.changes?.push({ event, ordinal, map, annotation });
+    this.open.lastRows = ordinal;
   }
 
   private addQuery(event: BinlogEvent, transaction: Transaction): Transaction | undefined {

@@ -57,8 +57,8 @@ export class CapturedTable {
   }
 
   newScope(file: string, snapshot?: Provenance): SourceScope {
-    const { database, name } = this.definition;
-    const subject = { database, table: name, hasSecretKey: this.fields.hasSecretKey };
+    const { database, name, changedBy: ddl } = this.definition;
+    const subject = { database, table: name, hasSecretKey: this.fields.hasSecretKey, ddl };
     return new SourceScope(this.context.identity, subject, file, snapshot);
   }
 }

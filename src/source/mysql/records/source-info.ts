@@ -61,6 +61,9 @@ export interface Provenance extends BinlogLocation {
   readonly transactionOffset: number;
   /** How many changes that transaction made to the same table before this event. */
   readonly changesBefore: number;
+  readonly transactionNumber?: number | undefined;
+  /** Which of the event's rows is the transaction's last, if one is. Set once they are counted. */
+  lastRow?: number | undefined;
 }
 
 export function snapshotProvenance({ file, offset }: BinlogLocation, micros: number): Provenance {
@@ -80,6 +83,7 @@ export interface Subject {
   readonly database: string;
   readonly table: string | null;
   readonly hasSecretKey: boolean;
+  readonly ddl?: string | undefined;
 }
 
 /** The part of the block that many records share, so that a writer can encode it once. */
@@ -137,6 +141,18 @@ export class SourceInfo implements Struct, RecordOrigin {
 
   get hasSecretKey(): boolean {
     return this.scope.subject.hasSecretKey;
+  }
+
+  get ddl(): string | undefined {
+    return this.scope.subject.ddl;
+  }
+
+  get transactionNumber(): number | undefined {
+    return this.at.transactionNumber;
+  }
+
+  get endsTransaction(): boolean {
+    return this.at.lastRow === this.row;
   }
 
   describePosition(): string {

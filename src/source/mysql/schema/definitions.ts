@@ -144,5 +144,7 @@ export interface TableDefinition extends TableName {
   readonly sequence?: true;
   /** In lower case, if the DDL named it. */
   readonly engine?: string;
+  /** The start of the last streamed statement that changed it, to explain a refusal downstream. */
+  readonly changedBy?: string;
   readonly comment?: string;
 }

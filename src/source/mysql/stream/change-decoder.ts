@@ -8,12 +8,13 @@ import { readClock, type Clock } from '../records/envelope.js';
 import { emitTruncate, type RecordOutput } from '../records/row-emitter.js';
 import { DdlRecords, TransactionNumbering } from '../records/side-records.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
-import type { Catalog } from '../schema/catalog.js';
+import type { Catalog, SchemaChange } from '../schema/catalog.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';
 import { tableId } from '../server/sql.js';
 import { TableResolver } from './table-resolver.js';
 
 const NON_TRANSACTIONAL_ENGINES = /^(?:myisam|mrg_myisam|aria|memory|csv|archive)$/;
+const DDL_EXCERPT = 400;
 
 /** Turns the changes of committed transactions into records, and follows their DDL. */
 export class ChangeDecoder implements RecordOutput {
@@ -95,7 +96,9 @@ export class ChangeDecoder implements RecordOutput {
       query,
       before,
     );
-    this.rowsByTable.set(id, before + binding.decode(event, at, this));
+    const rows = binding.decode(event, at, this);
+    if (ordinal === transaction.lastRows) at.lastRow = rows - 1;
+    this.rowsByTable.set(id, before + rows);
     return true;
   }
 
@@ -126,9 +129,18 @@ export class ChangeDecoder implements RecordOutput {
           },
         );
       }
+      if (table && filter.captures(table)) this.noteCause(table, change);
       const isFollowed = table ? filter.follows(table) : filter.followsDatabase(database);
       if (isFollowed && records.options.includeDdl)
         this.records.push(this.ddlRecords.of(change, changes, at));
+    }
+  }
+
+  private noteCause(table: TableName, { type, ddl }: SchemaChange): void {
+    const definition = this.catalog.table(table);
+    // CREATE TABLE IF NOT EXISTS may have changed nothing.
+    if (definition && (type === 'ALTER' || (type === 'CREATE' && !definition.changedBy))) {
+      this.catalog.put({ ...definition, changedBy: excerptOf(ddl) });
     }
   }
 
@@ -148,12 +160,18 @@ export class ChangeDecoder implements RecordOutput {
   }
 }
 
+/** Without its literals, one of which may be the password of a FEDERATED table. */
+function excerptOf(ddl: string): string {
+  const start = ddl.length > DDL_EXCERPT ? `${ddl.slice(0, DDL_EXCERPT)}…` : ddl;
+  return start.replace(/(['"])(?:(?!\1)[^\\]|\\.)*\1?/gs, '$1…$1').replace(/\s+/g, ' ');
+}
+
 function microsOf({ opening }: Transaction, event: BinlogEvent): number {
   return opening?.commitMicros ?? secondsOf(event) * 1e6;
 }
 
 function provenance(
-  { opening, offset: transactionOffset }: Transaction,
+  { opening, offset: transactionOffset, number: transactionNumber }: Transaction,
   event: BinlogEvent,
   micros: number,
   thread: number | null,
@@ -173,6 +191,8 @@ function provenance(
     query,
     transactionOffset,
     changesBefore,
+    transactionNumber,
+    lastRow: undefined,
   };
 }
 
