@@ -61,6 +61,7 @@ function writeLine(out: ByteWriter, message: Message, formats: SinkContext['form
 function member(name: string, bytes: Buffer | null, { content }: Format): string {
   if (bytes === null) return `${JSON.stringify(name)}:null`;
   if (content === 'json') return `${JSON.stringify(name)}:${bytes.toString()}`;
+  if (content === 'text') return `${JSON.stringify(name)}:${JSON.stringify(bytes.toString())}`;
   return `${JSON.stringify(`${name}Base64`)}:"${bytes.toString('base64')}"`;
 }
 
