@@ -1,3 +1,4 @@
+import { installConsumer } from '../tools/consumer/consumer.js';
 import { installDebezium } from '../tools/debezium/debezium.js';
 import { installOnlineSchemaChange } from '../tools/install/percona-toolkit.js';
 import { Unobtainable } from '../tools/install/programs.js';
@@ -29,6 +30,7 @@ const installers = [
   loopbackCertificates,
   installDebezium,
   installOnlineSchemaChange,
+  installConsumer,
 ];
 
 export default async function setup() {

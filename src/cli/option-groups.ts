@@ -1,6 +1,6 @@
 import { sinkLoaders } from '../../sinks/index.js';
 import type { OptionGroup } from '../config/option.js';
-import { converterLoaders, formatOptions } from '../converters/index.js';
+import { formatOptionGroups } from '../converters/index.js';
 import { deliveryOptions, engineOptions } from '../engine/options.js';
 import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
@@ -17,8 +17,7 @@ export async function allOptionGroups(): Promise<OptionGroup[]> {
     stateOptions,
     engineOptions,
     ...(await transformOptionGroups()),
-    formatOptions,
-    ...(await groupsOf(converterLoaders)),
+    ...formatOptionGroups,
     sinkOptions,
     ...(await groupsOf(sinkLoaders)),
     deliveryOptions,

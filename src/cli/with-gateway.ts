@@ -64,12 +64,18 @@ async function assemble(settings: Settings): Promise<Gateway> {
 
   const redact = (text: string): string => settings.redact(text);
   const log: Logger = createLogger(logging, redact);
-  const source = createSource({ log });
+  const source = createSource({ log, valueForm: createConverters.valueForm });
   const transform = createTransform({ log });
-  const converters = createConverters({ log });
+  const converters = createConverters({ log, source });
   const { key, value, header } = converters;
   const formats = { key: key.format, value: value.format, header: header.format };
   const destinations = createDestinations({ log, formats }, source.name);
+  if (value.arrange && destinations.sinks.some(({ sink }) => sink.wants?.records)) {
+    throw new FatalError(
+      'The value format merges or drops records, and a sink needs them as they are.',
+      'Remove debezium.format.value.',
+    );
+  }
   const store = createStore(state, { pipeline: source.name });
   return { source, transform, converters, ...destinations, store, options, log, redact };
 }

@@ -31,6 +31,8 @@ export interface Converter {
 
 export interface ConverterContext extends PluginContext {
   readonly part: RecordPart;
+  /** The pipeline's topic prefix, and its kind of source, such as `mysql`. */
+  readonly source: { readonly name: string; readonly connector: string };
 }
 
 export type ConverterPlugin<O extends Options = Options> = Plugin<Converter, O, ConverterContext>;

@@ -1,4 +1,6 @@
+import type { PluginContext } from '../plugin.js';
 import type { ChangeRecord } from '../record/change-record.js';
+import type { ValueForm } from '../record/printed.js';
 import type { Checkpoint } from '../state/store.js';
 
 /** A bounded run of records, possibly none, and where to carry on once they are delivered. */
@@ -44,9 +46,16 @@ export interface ReadOptions {
   readonly onSnapshotProgress: (progress: SnapshotProgress | undefined) => void;
 }
 
+export interface SourceContext extends PluginContext {
+  /** What the value format needs; `connect` by default. */
+  readonly valueForm?: ValueForm;
+}
+
 export interface Source {
   /** Identifies its saved state. */
   readonly name: string;
+  /** What records call this kind of source, such as `mysql`. */
+  readonly connector: string;
   /** Looks at the server and changes nothing. Throws a FatalError if it cannot get in. */
   check(saved: Checkpoint | undefined): Promise<SourceReport>;
   /**

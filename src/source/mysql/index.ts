@@ -1,11 +1,11 @@
 import type { OptionGroup } from '../../config/option.js';
 import type { Settings } from '../../config/settings.js';
-import type { PluginContext } from '../../plugin.js';
-import type { Source } from '../source.js';
+import type { Source, SourceContext } from '../source.js';
 import { Capture } from './capture.js';
 import { checkSource } from './check/index.js';
 import { configureColumnConverters, converterOptionGroups } from './columns/converters.js';
 import { valueOptions } from './columns/options.js';
+import { printedValues } from './columns/printed.js';
 import type { CaptureSettings } from './context.js';
 import { Filter, filterOptions, onlineDdlOptions } from './filter.js';
 import type { MysqlCheckpoint } from './position.js';
@@ -34,7 +34,7 @@ export const mysqlOptionGroups: readonly OptionGroup[] = [
 ];
 
 /** Reads the options now; call the result once they are known to be valid. */
-export function configureMysql(settings: Settings): (context: PluginContext) => Source {
+export function configureMysql(settings: Settings): (context: SourceContext) => Source {
   const connection = settings.read(connectionOptions);
   const names = settings.read(namingOptions);
   const filters = { ...settings.read(filterOptions), ...settings.read(onlineDdlOptions) };
@@ -50,11 +50,11 @@ export function configureMysql(settings: Settings): (context: PluginContext) => 
     );
   }
 
-  return ({ log }) => {
+  return ({ log, valueForm }) => {
     const filter = new Filter(filters);
     const naming = new Naming(names);
     const { includeComments } = records;
-    const converters = createConverters();
+    const converters = valueForm === 'printed' ? [printedValues] : createConverters();
     const mapper = new ColumnMapper({
       filter,
       naming,
@@ -67,6 +67,7 @@ export function configureMysql(settings: Settings): (context: PluginContext) => 
     const capture: CaptureSettings = { filter, records: context, snapshot, stream, log };
     return {
       name: names.prefix,
+      connector: records.connector,
       check: (saved) => checkSource(connection, capture, saved as MysqlCheckpoint | undefined),
       read: (saved, options) =>
         new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),

@@ -1,0 +1,22 @@
+CREATE TABLE types (
+  id INT PRIMARY KEY, flag BOOLEAN, ti TINYINT, tu TINYINT UNSIGNED, si SMALLINT DEFAULT 7,
+  mi MEDIUMINT, i INT, iu INT UNSIGNED, bi BIGINT DEFAULT -1, bu BIGINT UNSIGNED,
+  de DECIMAL(30,6) DEFAULT 1.5, f FLOAT, d DOUBLE DEFAULT 2, b1 BIT(1), b64 BIT(64),
+  c CHAR(3), v VARCHAR(300) DEFAULT 'none', t TEXT, l VARCHAR(9) CHARSET latin1,
+  bin BINARY(3), vb VARBINARY(9) DEFAULT 0xFF00, bl BLOB, e ENUM('a','b,c'), s SET('x','y','z'),
+  j JSON, y YEAR, da DATE, tm TIME(3), dt DATETIME, dt6 DATETIME(6), ts TIMESTAMP(2) NULL,
+  p POINT, g GEOMETRY, `1st-name` VARCHAR(9)
+);
+-- rows
+SET time_zone = '+00:00';
+INSERT INTO types VALUES
+(@base + 1, TRUE, -128, 255, -32768, -8388608, -2147483648, 4294967295, -9223372036854775808,
+  9223372036854775807, -123456789012345678901234.000001, -1.5, 1e10, 1, 0xFF00000000000001,
+  'é"', REPEAT('😀\n', 100), REPEAT('x', 20000), 'café', 0x00FF, 0x80, 0x22000A, 'b,c', 'x,z',
+  '{"a": [1, 2.5, null]}', 2155, '1000-01-01', '23:59:59.999', '1969-12-31 23:59:59',
+  '9999-12-31 23:59:59.999999', '2038-01-19 03:14:07.25', POINT(1, -2.5),
+  ST_GeomFromText('GEOMETRYCOLLECTION(POLYGON((0 0,4 0,4 4,0 0)),MULTIPOINT(1 2,3 4))'), 'Ada'),
+(@base + 2, FALSE, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, '', '', '', '', '', '', '', 'a', '', 'null',
+  0, '1970-01-01', '00:00:00', '1970-01-01', '1970-01-01', '1970-01-01 00:00:01', POINT(0, 0),
+  POINT(0, 0), '');
+INSERT INTO types (id, si, bi, de, d, v, vb) VALUES (@base + 3, NULL, NULL, NULL, NULL, NULL, NULL);
