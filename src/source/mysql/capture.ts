@@ -69,6 +69,7 @@ export class Capture {
     const position = streams && !this.needsSnapshot ? this.checkpoint?.position.binlog : undefined;
     const { server, session } = await chooseServer(this.connection, position, signal);
     const charsets = await server.charsets(session);
+    await this.settings.records.rowFilters.learn(server, session);
     if (streams && this.options.untilCurrent && !this.target) {
       const end = await server.binlogEnd(session);
       const files = (await server.binlogFiles(session)).map(({ file }) => file);

@@ -16,6 +16,7 @@ import { Naming } from './records/naming.js';
 import { recordOptions } from './records/options.js';
 import { RecordContext } from './records/record-context.js';
 import { redactedPatterns } from './records/redaction.js';
+import { rowFilterOptions, RowFilters } from './row-filter/index.js';
 import { connectionOptions } from './server/options.js';
 import { snapshotOptions } from './snapshot/options.js';
 import { streamOptions } from './stream/options.js';
@@ -24,6 +25,7 @@ export const mysqlOptionGroups: readonly OptionGroup[] = [
   connectionOptions,
   namingOptions,
   filterOptions,
+  rowFilterOptions,
   onlineDdlOptions,
   snapshotOptions,
   streamOptions,
@@ -38,6 +40,7 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
   const connection = settings.read(connectionOptions);
   const names = settings.read(namingOptions);
   const filters = { ...settings.read(filterOptions), ...settings.read(onlineDdlOptions) };
+  const conditions = settings.read(rowFilterOptions);
   const snapshot = settings.read(snapshotOptions);
   const stream = settings.read(streamOptions);
   const records = settings.read(recordOptions);
@@ -63,7 +66,7 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
       converters,
       includeComments,
     });
-    const context = new RecordContext(records, naming, mapper);
+    const context = new RecordContext(records, naming, mapper, new RowFilters(conditions, filter));
     const capture: CaptureSettings = { filter, records: context, snapshot, stream, log };
     return {
       name: names.prefix,

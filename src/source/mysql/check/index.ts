@@ -79,6 +79,7 @@ async function inspect(
       ? [...checkVariables(server, settings), ...(await checkLogging(server, session, captured))]
       : []),
     ...(await checkGrants(server, session, { locks, tables: captured })),
+    ...(await records.rowFilters.check(server, session)),
     ...positionFindings,
     ...checkSelection(tables, settings),
     ...(await checkExcludedColumns(session, captured, settings)),

@@ -1,5 +1,6 @@
 import type { Header } from '../../../record/change-record.js';
 import { required, type Field, type StructSchema } from '../../../record/schema.js';
+import type { RowFilters } from '../row-filter/index.js';
 import type { TableDefinition } from '../schema/definitions.js';
 import { tableId } from '../server/sql.js';
 import type { MappedFields } from './mapped-field.js';
@@ -11,6 +12,7 @@ import { SourceScope, type Provenance, type SourceIdentity } from './source-info
 export interface TableContext {
   readonly options: RecordOptions;
   readonly naming: Naming;
+  readonly rowFilters: RowFilters;
   readonly identity: SourceIdentity;
   readonly headers: readonly Header[];
 }

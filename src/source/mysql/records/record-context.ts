@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Header } from '../../../record/change-record.js';
 import { required } from '../../../record/schema.js';
+import type { RowFilters } from '../row-filter/index.js';
 import type { TableDefinition } from '../schema/definitions.js';
 import { CapturedTable } from './captured-table.js';
 import type { ColumnMapper } from './column-mapper.js';
@@ -19,6 +20,7 @@ export class RecordContext {
     readonly options: RecordOptions,
     readonly naming: Naming,
     readonly mapper: ColumnMapper,
+    readonly rowFilters: RowFilters,
   ) {
     const { connector, includeQuery } = options;
     this.identity = {

@@ -1,6 +1,7 @@
 import type { ChangeId, ChangeRecord, Header, RecordKind } from '../../../record/change-record.js';
 import { required, type Struct, type StructSchema } from '../../../record/schema.js';
 import type { ReadUnrepresentable, Wire } from '../columns/codec.js';
+import type { RowTest } from '../row-filter/index.js';
 import type { CapturedTable } from './captured-table.js';
 import { SnapshotRowId, StreamedId } from './change-ids.js';
 import { Envelope, type Clock, type Operation } from './envelope.js';
@@ -37,6 +38,8 @@ const STORED_TEXT = required('string');
 
 /** Makes the records for the rows of one table, as one wire lays them out. */
 export class RowEmitter {
+  /** The table's row filter, if it has one. */
+  readonly admits: RowTest | undefined;
   private readonly rowLayout: RowLayout;
   private readonly keyLayout: RowLayout | undefined;
   private readonly storedTextChecks: readonly StoredTextCheck[];
@@ -48,6 +51,7 @@ export class RowEmitter {
     place: Placement,
   ) {
     const { fields, keySchema, rowSchema } = table;
+    this.admits = table.context.rowFilters.testFor(table.definition, place);
     const layout = (schema: StructSchema, members: readonly MappedField[]): RowLayout => ({
       schema,
       fields: members.map((field) => {
@@ -68,7 +72,13 @@ export class RowEmitter {
     });
   }
 
+  /** An image outside the filter is no image, which makes an update a create or a delete. */
+  admitted(row: Cells | undefined, before?: Cells): Cells | undefined {
+    return row && this.admits?.(row, before) === false ? undefined : row;
+  }
+
   read(row: Cells, source: SourceInfo, out: RecordOutput): void {
+    if (!this.admitted(row)) return;
     const { table, rowLayout } = this;
     const key = this.keyOf(row);
     const after = new Row(rowLayout, row);

@@ -128,8 +128,11 @@ export class RowReader {
     let held: Cells | undefined;
     while (await packets.wait()) {
       for (let packet; (packet = packets.next());) {
+        const row = scanResultRow(packet, (widths ??= query.widthsFor(columnTypes)));
+        // Left out here already, so that the first and last rows that are sent get their marks.
+        if (query.emitter.admits?.(row) === false) continue;
         const previous = held;
-        held = scanResultRow(packet, (widths ??= query.widthsFor(columnTypes)));
+        held = row;
         if (!previous) continue;
         emit(previous);
         this.pendingBytes += packet.end - packet.start;

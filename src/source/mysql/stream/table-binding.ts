@@ -60,8 +60,8 @@ export class TableBinding {
       const after = op === 'u' ? rows.nextAfter(first) : op === 'c' ? first : undefined;
       this.emit(
         emitter,
-        this.ifCurrent(before),
-        this.ifCurrent(after),
+        emitter.admitted(this.ifCurrent(before)),
+        emitter.admitted(this.ifCurrent(after), before),
         new SourceInfo(scope, at, index),
         out,
       );
