@@ -63,7 +63,10 @@ test.each([
   [['Flatten$Key', { negate: true }], /negate needs a predicate/],
   [['Filter', { language: 'jsr223.groovy', condition: 'true' }], /Set jsr223.graal.js/],
   [['Filter', { condition: 'value.op ==' }], /must be a JavaScript expression/],
-  [['RegexRouter', { regex: '(a)', replacement: '$2' }], /s0.\*: replacement.*\$2.*names no group/],
+  [
+    ['RegexRouter', { regex: '(a)', replacement: '$2' }],
+    /s0.\*: in replacement.*\$2.*names no group/,
+  ],
   [['TimezoneConverter', { 'converted.timezone': 'Mars/Base' }], /must be a zone/],
   [['TimestampConverter$Value', { 'target.type': 'string' }], /format is required/],
   [['TimestampConverter$Value', { 'target.type': 'string', format: 'YYYY' }], /letter Y/],
