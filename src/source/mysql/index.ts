@@ -16,6 +16,7 @@ import { Naming } from './records/naming.js';
 import { recordOptions } from './records/options.js';
 import { RecordContext } from './records/record-context.js';
 import { redactedPatterns } from './records/redaction.js';
+import { topicOptions } from './records/topic-options.js';
 import { rowFilterOptions, RowFilters } from './row-filter/index.js';
 import { connectionOptions } from './server/options.js';
 import { snapshotOptions } from './snapshot/options.js';
@@ -24,6 +25,7 @@ import { streamOptions } from './stream/options.js';
 export const mysqlOptionGroups: readonly OptionGroup[] = [
   connectionOptions,
   namingOptions,
+  topicOptions,
   filterOptions,
   rowFilterOptions,
   onlineDdlOptions,
@@ -38,7 +40,7 @@ export const mysqlOptionGroups: readonly OptionGroup[] = [
 /** Reads the options now; call the result once they are known to be valid. */
 export function configureMysql(settings: Settings): (context: SourceContext) => Source {
   const connection = settings.read(connectionOptions);
-  const names = settings.read(namingOptions);
+  const names = { ...settings.read(namingOptions), ...settings.read(topicOptions) };
   const filters = { ...settings.read(filterOptions), ...settings.read(onlineDdlOptions) };
   const conditions = settings.read(rowFilterOptions);
   const snapshot = settings.read(snapshotOptions);
@@ -55,7 +57,7 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
 
   return ({ log, valueForm }) => {
     const filter = new Filter(filters);
-    const naming = new Naming(names);
+    const naming = new Naming(names, (table) => filter.captures(table));
     const { includeComments } = records;
     const converters = valueForm === 'printed' ? [printedValues] : createConverters();
     const mapper = new ColumnMapper({

@@ -1,6 +1,8 @@
 import { rewrite } from '../../../config/java-replacement.js';
+import { adjustFieldName, adjustSchemaName, escapeUnit } from '../../../record/names.js';
 import type { TableName } from '../schema/definitions.js';
 import type { NamingOptions } from './naming-options.js';
+import type { TopicOptions } from './topic-options.js';
 
 const LONGEST_TOPIC = 249;
 
@@ -17,21 +19,25 @@ export class Naming {
   readonly heartbeatTopic: string;
   readonly adjustsFields: boolean;
 
-  constructor(private readonly options: NamingOptions) {
+  constructor(
+    private readonly options: NamingOptions & TopicOptions,
+    private readonly isCaptured: (table: TableName) => boolean,
+  ) {
     const { prefix, delimiter, transactionPart, heartbeatPrefix, heartbeatName } = options;
     this.prefix = prefix;
-    this.transactionTopic = prefix + delimiter + transactionPart;
-    this.heartbeatTopic = heartbeatName ?? heartbeatPrefix + delimiter + prefix;
+    this.transactionTopic = this.cased(prefix + delimiter + transactionPart);
+    this.heartbeatTopic = heartbeatName ?? this.cased(heartbeatPrefix + delimiter + prefix);
     this.adjustsFields = options.fieldAdjustment !== 'none';
   }
 
   topicOf(table: TableName): string {
-    const { strategy, route, routeTo } = this.options;
-    const written = this.writtenTopic(table);
-    const topic = legalTopic(
-      strategy.escapes ? written.replace(/[^a-zA-Z\d.-]/g, escape) : written,
-    );
-    return legalTopic((route && rewrite(topic, route, routeTo!)) || topic);
+    return this.cased(this.routedTopic(table));
+  }
+
+  ddlTopicOf(table: TableName | undefined): string {
+    const { ddlTopic, ddlWithTable } = this.options;
+    if (ddlWithTable && table && this.isCaptured(table)) return this.topicOf(table);
+    return ddlTopic ?? this.cased(this.prefix);
   }
 
   keyTagOf(table: TableName): KeyTag | undefined {
@@ -42,12 +48,27 @@ export class Naming {
   }
 
   schemaName(table: TableName, part: 'Key' | 'Value' | 'Envelope'): string {
-    const name = `${this.topicOf(table)}.${part}`;
-    return adjust(name, this.options.schemaAdjustment, /^[^a-zA-Z]|[^a-zA-Z\d.]/g);
+    const name = `${this.routedTopic(table)}.${part}`;
+    return adjustSchemaName(name, this.options.schemaAdjustment);
   }
 
   fieldName(column: string): string {
-    return adjust(column, this.options.fieldAdjustment, /^[^a-zA-Z]|[^a-zA-Z\d]/g);
+    return adjustFieldName(column, this.options.fieldAdjustment);
+  }
+
+  private cased(topic: string): string {
+    const { letterCase } = this.options;
+    if (letterCase === 'lower') return topic.toLowerCase();
+    return letterCase === 'upper' ? topic.toUpperCase() : topic;
+  }
+
+  private routedTopic(table: TableName): string {
+    const { strategy, route, routeTo } = this.options;
+    const written = this.writtenTopic(table);
+    const topic = legalTopic(
+      strategy.escapes ? written.replace(/[^a-zA-Z\d.-]/g, escapeUnit) : written,
+    );
+    return legalTopic((route && rewrite(topic, route, routeTo!)) || topic);
   }
 
   private writtenTopic({ database, name }: TableName): string {
@@ -58,17 +79,4 @@ export class Naming {
 
 function legalTopic(name: string): string {
   return name.replace(/[^\w.-]/g, '_').slice(0, LONGEST_TOPIC);
-}
-
-function adjust(name: string, mode: NamingOptions['fieldAdjustment'], forbidden: RegExp): string {
-  if (mode === 'none') return name;
-  if (mode === 'avro_unicode') return name.replace(forbidden, escape);
-  // A digit is forbidden only at the start, and stays.
-  return name.replace(forbidden, (unit) => (/\d/.test(unit) ? `_${unit}` : '_'));
-}
-
-/** Padded as Debezium pads it, which is not always to four digits. */
-function escape(unit: string): string {
-  const hex = unit.charCodeAt(0).toString(16);
-  return `_u${hex.length <= 2 ? '00' : ''}${hex}`;
 }

@@ -168,7 +168,7 @@ export class DdlRecords {
       'ddl',
       source,
       `${source.identify()}/${statement.slice(0, 22)}`,
-      naming.prefix,
+      naming.ddlTopicOf(change.table),
       key,
       new PlainStruct(this.valueSchema, fields),
       headers,

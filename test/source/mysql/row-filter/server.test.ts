@@ -13,11 +13,10 @@ describe.each(['8.4', 'mariadb-11.8'])('on %s', (version) => {
   let mysql;
   let records;
 
-  const runWith = async (properties, dir?) => {
+  const runWith = async (properties) => {
     const gateway = startGateway({
       args: ['run', '--until-current'],
       properties: { ...captureProperties(mysql), ...properties },
-      dir,
     });
     await gateway.exited;
     return gateway;
@@ -82,6 +81,29 @@ describe.each(['8.4', 'mariadb-11.8'])('on %s', (version) => {
   });
 
   if (version !== '8.4') return;
+
+  test("DDL can go to its table's topic, in another letter case", async () => {
+    const gateway = await runWith({
+      'debezium.source.table.include.list': MOVES,
+      'debezium.source.include.schema.changes': true,
+      'tailrace.topic.case': 'upper',
+      'tailrace.topic.ddl': 'other-ddl',
+      'tailrace.topic.ddl.with.table': true,
+    });
+    const topicsOf = (matches) => [
+      ...new Set(
+        gateway
+          .records()
+          .filter(matches)
+          .map(({ topic }) => topic),
+      ),
+    ];
+    expect(topicsOf(({ value }) => value.source.table === 'moves' && value.ddl)).toEqual([
+      'T.SHOP.MOVES',
+    ]);
+    expect(topicsOf(({ value }) => value.op)).toEqual(['T.SHOP.MOVES']);
+    expect(topicsOf(({ value }) => value.source.table !== 'moves')).toEqual(['other-ddl']);
+  });
 
   test('filters that do not fit their tables stop start-up, each with its reason', async () => {
     const refusals = {
