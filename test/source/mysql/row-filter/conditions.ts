@@ -6,34 +6,10 @@ export const COLUMNS = `(id INT PRIMARY KEY, n INT, big BIGINT UNSIGNED, price D
   czech VARCHAR(5) COLLATE utf8mb4_czech_ci) DEFAULT CHARSET utf8mb4`;
 
 const WORDS = [
-  ...[
-    'active',
-    'ACTIVE',
-    'active  ',
-    ' active',
-    'áctivé',
-    'act\u0301ive',
-    'act\u0001ive',
-    'ａctive',
-    '𝐚ctive',
-  ],
-  ...[
-    'actives',
-    '',
-    ' ',
-    'straße',
-    'STRASSE',
-    'strase',
-    'ål',
-    'al',
-    'al\u00b7',
-    'a%b',
-    'a_b',
-    'axb',
-    'a\nb',
-  ],
-  ...['😀', '😁', '\u{50000}', 'й', 'и', 'и\u0306', '東京', 'active\u00a0'],
-].map((word) => `'${word}'`);
+  'active|ACTIVE|active  | active|áctivé|act\u0301ive|act\u0001ive|ａctive|𝐚ctive|active\u00a0',
+  'actives|| |straße|STRASSE|strase|ål|al|al\u00b7|a%b|a_b|axb|a\nb',
+  '😀|😁|\u{50000}|й|и|и\u0306|東京',
+].flatMap((words) => words.split('|').map((word) => `'${word}'`));
 
 /** Each column goes round its own values. */
 const VALUES = {
