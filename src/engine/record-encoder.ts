@@ -60,7 +60,9 @@ export class RecordEncoder {
     this.keys = new EncoderCache(converters.key);
     this.values = new EncoderCache(converters.value);
     this.headers = new EncoderCache(converters.header);
-    this.wantsBytes = sinks.some(({ wants, limits }) => !wants?.records || limits.distinctKeys);
+    this.wantsBytes = sinks.some(
+      ({ wants, limits }) => !wants?.records || wants.bytes || limits.distinctKeys,
+    );
     this.wantsIds = sinks.some(({ wants }) => wants?.ids);
     this.wantsRecords = sinks.some(({ wants }) => wants?.records);
     this.hasBinaryKeys = converters.key.format.content === 'binary';

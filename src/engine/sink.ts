@@ -46,8 +46,8 @@ export interface SendFailure {
  */
 export interface Sink {
   readonly limits: SinkLimits;
-  /** What each message should carry. With `records`, read `Message.record`, not the bytes. */
-  readonly wants?: { readonly ids?: true; readonly records?: true };
+  /** What each message should carry. With `records`, it has bytes only if they are wanted too. */
+  readonly wants?: { readonly ids?: true; readonly records?: true; readonly bytes?: true };
 
   /** True for a message that means nothing here, such as a tombstone. It is never sent. */
   skips?(message: Message): boolean;

@@ -16,6 +16,8 @@ export interface Arrived {
   headers?: Record<string, string>;
 }
 
+type RefusedCount = () => number | Promise<number>;
+
 /** What the suite needs to know of a sink and its server. Each scenario has a topic of its own. */
 export interface Driver {
   /** The `debezium.sink.type`, and the name of its file in conf/. */
@@ -69,7 +71,7 @@ export interface Driver {
    * Makes the server take some messages of a batch for this topic and refuse others, for a while.
    * Returns a function that says how many it has refused.
    */
-  readonly refusePart: ((topic: string) => (() => number) | Promise<() => number>) | Inapplicable;
+  readonly refusePart: ((topic: string) => RefusedCount | Promise<RefusedCount>) | Inapplicable;
 
   /** A value of this many bytes can never be accepted. */
   readonly oversizeBytes: number | Inapplicable;

@@ -162,7 +162,7 @@ function defineScenarios(driver) {
       const refused = await driver.refusePart(topic);
       feed(100);
       expect(await run.finish()).toBeUndefined();
-      expect(refused()).toBeGreaterThan(0);
+      expect(await refused()).toBeGreaterThan(0);
       await holds(sent, { mayRepeat: true });
     });
   }
