@@ -14,6 +14,8 @@ import { installPostgresql } from '../tools/servers/postgresql.js';
 import { installPulsar, installPulsarClient } from '../tools/servers/pulsar-install.js';
 import { installRabbitMq } from '../tools/servers/rabbitmq.js';
 import { installRedis } from '../tools/servers/redis.js';
+import { installMoto } from '../tools/servers/moto.js';
+import { installPubsub } from '../tools/servers/pubsub.js';
 import { NO_CLOUD_METADATA } from '../tools/support/child.js';
 
 // Installed before any test starts, so that no download counts against a test's time limit.
@@ -31,6 +33,8 @@ const installers = [
   installDebezium,
   installOnlineSchemaChange,
   installConsumer,
+  installPubsub,
+  installMoto,
 ];
 
 export default async function setup() {
