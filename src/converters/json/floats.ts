@@ -1,4 +1,4 @@
-// Floating-point numbers as Java prints them, which is what Debezium's consumers have seen.
+// Fractions as Java prints them, which is what Debezium's consumers have seen.
 
 const POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
@@ -13,16 +13,35 @@ export function float64Text(value: number): string {
   return text.replace(/e\+?/, 'E');
 }
 
-/** The fewest digits that read back as the same float32. */
+/** The fewest digits that read back as the same float32, and of those the nearest. */
 export function float32Text(value: number): string {
-  if (value === 0 || !Number.isFinite(value)) return float64Text(value);
   const single = Math.fround(value);
-  const magnitude = Math.floor(Math.log10(Math.abs(single)));
+  if (single === 0 || !Number.isFinite(single)) return float64Text(single);
+  const size = Math.abs(single);
+  const magnitude = Math.floor(Math.log10(size));
   // Six digits survive a float32 that is not subnormal, so shorter spellings end in zeros.
-  for (let digits = magnitude < -37 ? 2 : 6; digits < 9; digits++) {
-    const scale = POWERS_OF_TEN[digits - 1 - magnitude];
-    const rounded = scale ? Math.round(single * scale) / scale : Number(single.toPrecision(digits));
-    if (Math.fround(rounded) === single) return float64Text(rounded);
+  for (let digits = magnitude < -37 ? 2 : 6; ; digits++) {
+    const power = digits - 1 - magnitude;
+    const scaled = shifted(size, power);
+    let nearest = Math.round(scaled);
+    if (nearest - scaled === 0.5 && nearest % 2 === 1) nearest--;
+    let candidate = shifted(nearest, -power);
+    // At a power of two, the gap to the next float is wider above than below.
+    if (Math.fround(candidate) < size) candidate = shifted(nearest + 1, -power);
+    if (Math.fround(candidate) === size) return float64Text(Math.sign(single) * candidate);
   }
-  return float64Text(Number(single.toPrecision(9)));
+}
+
+/** Times ten to the power; exactly rounded if the value is a whole number. */
+function shifted(value: number, power: number): number {
+  const scale = POWERS_OF_TEN[Math.abs(power)];
+  if (scale) return power < 0 ? value / scale : value * scale;
+  return Number.isSafeInteger(value) ? Number(`${value}e${power}`) : value * 10 ** power;
+}
+
+/** A BigDecimal prints what is below a millionth with an exponent. */
+export function bigDecimalText(plain: string): string {
+  const [, sign, zeros, first, rest] = /^(-?)0\.(0{6,})(\d)(\d*)$/.exec(plain) ?? [];
+  if (zeros === undefined) return plain;
+  return `${sign}${first}${rest ? `.${rest}` : ''}E-${zeros.length + 1}`;
 }

@@ -4,7 +4,7 @@ import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
 import type { ArraySchema, MapSchema, Schema, Struct } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
-import { float32Text, float64Text } from './floats.js';
+import { bigDecimalText, float32Text, float64Text } from './floats.js';
 
 export interface JsonStyle {
   readonly numericDecimals: boolean;
@@ -47,7 +47,7 @@ export class JsonWriter implements ValueWriter {
   value(schema: Schema, given: Value): void {
     const value = given ?? (this.style.replaceNullWithDefault ? (schema.default ?? null) : null);
     if (value !== null && this.style.numericDecimals && schema.name === DECIMAL_NAME) {
-      this.out.text(decimalText(schema, value as Buffer));
+      this.out.text(bigDecimalText(decimalText(schema, value as Buffer)));
     } else {
       writeValue(schema, value, this);
     }

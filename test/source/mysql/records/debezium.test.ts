@@ -7,7 +7,13 @@ import { openCapture } from '../capture.js';
 import { differences } from './debezium/compare.js';
 import { DELIBERATE } from './debezium/deliberate.js';
 import { loadRecording, saveRecording, startRecording } from './debezium/recordings.js';
-import { ON_MARIADB, ON_MYSQL } from './debezium/scenarios.js';
+import {
+  formatOf,
+  ON_MARIADB,
+  ON_MYSQL,
+  ON_MYSQL_9,
+  PARTICULAR_SQL,
+} from './debezium/scenarios.js';
 
 const isRecording = Boolean(process.env.RECORD_DEBEZIUM);
 const sql = (name) => fs.readFileSync(new URL(`debezium/${name}.sql`, import.meta.url), 'utf8');
@@ -16,6 +22,7 @@ const upToLast = (lines) => lines.slice(0, lines.findIndex(isLast) + 1);
 
 describe.each([
   ['8.4', ON_MYSQL],
+  ['9', ON_MYSQL_9],
   ['mariadb-11.8', ON_MARIADB],
 ])('on %s', (version, scenarios) => {
   const names = Object.keys(scenarios);
@@ -23,19 +30,18 @@ describe.each([
   const snapshots = {};
 
   beforeAll(async () => {
+    const tables = sql('tables') + PARTICULAR_SQL[version];
     const args = version === '8.4' ? ['--binlog-rows-query-log-events'] : [];
     const server = await startMysql({ version, args });
-    await server.sql(`CREATE DATABASE early; USE early; ${sql('tables')}`);
+    await server.sql(`CREATE DATABASE early; USE early; ${tables}`);
     const debezium = isRecording ? await startRecording(server, scenarios) : undefined;
     for (const name of names) {
       const properties = { ...scenarios[name], 'topic.prefix': name };
-      captures[name] = await openCapture(server, properties, {
-        'debezium.format.schemas.enable': true,
-      });
+      captures[name] = await openCapture(server, properties, formatOf(name));
       snapshots[name] = await captures[name].read();
     }
     await debezium?.untilEach((line) => line.includes('"snapshot":"last"'));
-    await server.sql(`CREATE DATABASE late; USE late; ${sql('tables')}`);
+    await server.sql(`CREATE DATABASE late; USE late; ${tables}`);
     await server.sql(sql('changes'), 'early');
     if (debezium) {
       await debezium.untilEach(isLast);

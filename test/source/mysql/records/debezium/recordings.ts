@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { COMPATIBLE_DEBEZIUM, startDebezium } from '../../../../../tools/debezium/debezium.js';
 import { writeCaptureFile } from '../../capture.js';
-import { AS_TAILRACE, LATER_RELEASES } from './scenarios.js';
+import { AS_TAILRACE, formatOf, LATER_RELEASES } from './scenarios.js';
 
 const INNERMOST_FIELDS = /"(fields)":(\[(?:[^[\]"]|"(?:[^"\\]|\\.)*")*\])/;
 const SCHEMA = /"(schema)":(\{.*?\})(?=,"payload":)/;
@@ -44,11 +44,7 @@ export async function startRecording(server, scenarios) {
         'offset.storage.file.filename': `${name}.offsets`,
         'schema.history.internal.file.filename': `${name}.history`,
       },
-      {
-        'debezium.format.schemas.enable': true,
-        'debezium.format.key.replace.null.with.default': false,
-        'debezium.format.value.replace.null.with.default': false,
-      },
+      formatOf(name),
     );
   const jvms = new Map();
   for (const version of new Set(names.map(releaseOf))) {

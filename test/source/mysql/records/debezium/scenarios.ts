@@ -92,8 +92,11 @@ export const ON_MYSQL = {
     'topic.naming.strategy': `${STRATEGIES}.SchemaTopicNamingStrategy`,
     'skipped.operations': 'u,t',
   },
+  replaced: { ...only('integers|decimals|texts|flags|ancient'), 'enable.time.adjuster': true },
   structured: timeMode('structured', 'parts|extremes'),
 };
+
+export const ON_MYSQL_9 = { vectors: only('particular') };
 
 export const ON_MARIADB = {
   mariadb: {
@@ -101,6 +104,27 @@ export const ON_MARIADB = {
     'connector.class': 'io.debezium.connector.mariadb.MariaDbConnector',
   },
 };
+
+/** Joins tables.sql on the servers that have these types. */
+export const PARTICULAR_SQL = {
+  8.4: `CREATE TABLE ancient (id INT PRIMARY KEY, d DATE, dt DATETIME);
+    INSERT INTO ancient VALUES (1, '0050-01-02', '0070-01-02 03:04:05')`,
+  9: `CREATE TABLE particular (id INT PRIMARY KEY, v VECTOR(2), n VECTOR NOT NULL);
+    INSERT INTO particular VALUES (1, STRING_TO_VECTOR('[1.1, -2]'), STRING_TO_VECTOR('[3]'))`,
+  'mariadb-11.8': `CREATE TABLE particular (id INT PRIMARY KEY, u UUID, v VECTOR(2));
+    INSERT INTO particular VALUES (1, '01234567-89ab-1def-8123-456789abcdef', VEC_FromText('[1.1, -2]'))`,
+};
+
+/** The options of the JSON format, for both products. */
+export function formatOf(name) {
+  const isReplaced = name === 'replaced';
+  return {
+    'debezium.format.schemas.enable': true,
+    'debezium.format.key.replace.null.with.default': isReplaced,
+    'debezium.format.value.replace.null.with.default': isReplaced,
+    'debezium.format.value.decimal.format': isReplaced ? 'numeric' : 'base64',
+  };
+}
 
 /** For the options that the compatible release does not have. */
 export const LATER_RELEASES = { structured: '3.7.1.Final' };
