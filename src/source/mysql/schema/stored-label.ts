@@ -59,6 +59,7 @@ function repertoireOf(charset: string, width: number): Set<string> {
       if (width > 2) add(0x8f, lead, trail);
     }
   }
-  repertoire.delete('\ufffd');
+  // Only tis620 converts it, to one of its unassigned bytes.
+  if (charset !== 'tis620') repertoire.delete('\ufffd');
   return repertoire;
 }

@@ -34,6 +34,7 @@ const VALUES = [
   ["ENUM('a', 'b')", "'neither'", ''],
   ["SET('', 'a', 'b')", '7', 'a,b'],
   ["SET('a', '', 'b')", '7', 'a,,b'],
+  ["ENUM('a\ufffd') CHARSET tis620", '1', 'a\ufffd'],
   // The driver knows none of these character sets.
   ...same('VARCHAR(3) CHARSET dec8', 'é'),
   ...same('TEXT CHARSET geostd8', 'ა'),
