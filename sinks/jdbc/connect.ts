@@ -6,7 +6,10 @@ import type { JdbcOptions } from './options.js';
 const NO_TLS_OFFERED = /does not support (?:SSL|secure) connection/;
 
 /** The signal closes the connection. */
-export async function connect(options: JdbcOptions, signal: AbortSignal): Promise<Connected> {
+export async function connect(
+  options: Pick<JdbcOptions, 'url' | 'user' | 'password'>,
+  signal: AbortSignal,
+): Promise<Connected> {
   const { url, user = url.user, password = url.password } = options;
   const driver =
     url.dialect === 'mysql'

@@ -20,6 +20,7 @@ export interface Database {
   /** Empty if there is no such table. */
   columnsOf(table: string): Promise<ExistingColumn[]>;
   run(sql: string, cells?: readonly Cell[]): Promise<void>;
+  rows(sql: string): Promise<unknown[][]>;
 }
 
 export interface Dialect {

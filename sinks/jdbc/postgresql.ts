@@ -136,7 +136,7 @@ class PostgresqlDatabase implements Database {
     await this.rows(sql, cells);
   }
 
-  private async rows(text: string, cells: readonly Cell[] = []): Promise<unknown[][]> {
+  async rows(text: string, cells: readonly Cell[] = []): Promise<unknown[][]> {
     try {
       return (await this.client.query({ text, values: [...cells], rowMode: 'array' })).rows;
     } catch (error) {

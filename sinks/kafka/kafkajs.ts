@@ -24,7 +24,32 @@ export interface TopicMetadata {
   partitionMetadata: { partitionId: number; leader: number }[];
 }
 
+export interface FetchedRecord {
+  offset: string;
+  key: Buffer | null;
+  value: Buffer | null;
+  isControlRecord: boolean;
+}
+
+type ByPartition<Part> = { topic: string; partitions: ({ partition: number } & Part)[] }[];
+
 export interface Apis {
+  listOffsets(request: { topics: ByPartition<{ timestamp: number }> }): {
+    responses: ByPartition<{ errorCode: number; offset: string }>;
+  };
+  fetch(request: {
+    topics: ByPartition<{ fetchOffset: number; maxBytes: number }>;
+    maxWaitTime: number;
+    minBytes: number;
+    maxBytes: number;
+  }): {
+    errorCode?: number;
+    responses: ByPartition<{
+      errorCode: number;
+      messages: FetchedRecord[];
+      abortedTransactions: unknown[];
+    }>;
+  };
   apiVersions(request: object): { apiVersions: { apiKey: number; maxVersion: number }[] };
   metadata(request: { topics: readonly string[]; allowAutoTopicCreation: boolean }): {
     brokers: { nodeId: number; host: string; port: number }[];
@@ -51,6 +76,8 @@ export type ReplyOf<Api extends keyof Apis> = ReturnType<Apis[Api]>;
 export type Versions = Readonly<Record<number, { readonly maxVersion: number } | undefined>>;
 
 const API_KEYS = {
+  fetch: 1,
+  listOffsets: 2,
   apiVersions: 18,
   metadata: 3,
   createTopics: 19,
@@ -88,6 +115,17 @@ export function describeErrorCode(code: number): string {
   };
   const known = errorCodes.find((error) => error.code === code);
   return known ? `${known.type} (${known.message})` : `error code ${code}`;
+}
+
+/** For fetched batches. kafkajs itself has only gzip. */
+export function registerDecompressor(
+  codec: number,
+  decompress: (records: Buffer) => Promise<Buffer>,
+): void {
+  const { Codecs } = require('kafkajs/src/protocol/message/compression') as {
+    Codecs: Record<number, () => object>;
+  };
+  Codecs[codec] = () => ({ decompress });
 }
 
 export type SaslLogin =
