@@ -1,9 +1,14 @@
-import { FatalError } from '../../../errors.js';
 import type { Finding, SourceReport } from '../../source.js';
 import type { CaptureSettings } from '../context.js';
 import type { MysqlCheckpoint } from '../position.js';
 import { chooseServer, NoServerYet } from '../server/choose-server.js';
-import { ConnectionLost, PositionGone, ServerError, WrongServer } from '../server/errors.js';
+import {
+  ConnectionLost,
+  PositionGone,
+  ServerError,
+  unreachable,
+  WrongServer,
+} from '../server/errors.js';
 import { listTables } from '../server/learn.js';
 import type { ConnectionOptions } from '../server/options.js';
 import { tableId } from '../server/sql.js';
@@ -25,11 +30,7 @@ export async function checkSource(
   try {
     return await inspect(connection, settings, saved, connections.signal);
   } catch (error) {
-    if (!(error instanceof ConnectionLost)) throw error;
-    throw new FatalError(
-      `Cannot reach the database: ${error.message}.`,
-      'Check that it is running, and debezium.source.database.hostname and .port.',
-    );
+    throw error instanceof ConnectionLost ? unreachable(error) : error;
   } finally {
     connections.abort();
   }

@@ -14,6 +14,11 @@ export class StreamedId implements ChangeId {
     private readonly kind: RecordKind,
   ) {}
 
+  /** The row's place in its event. */
+  get row(): number {
+    return this.source.row;
+  }
+
   toString(): string {
     return `${this.source.identify()}/${this.kind}`;
   }

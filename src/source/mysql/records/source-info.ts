@@ -128,7 +128,7 @@ export class SourceInfo implements Struct, RecordOrigin {
   constructor(
     private readonly scope: SourceScope,
     private readonly at: Provenance,
-    private readonly row: number,
+    readonly row: number,
     readonly marker: SnapshotMarker = 'false',
   ) {
     this.schema = scope.identity.schema;

@@ -31,6 +31,14 @@ export class PositionGone extends FatalError {
 /** This server's history is not the one that was delivered so far. */
 export class WrongServer extends FatalError {}
 
+/** For a connection that is lost before capture has begun, when nothing is retried. */
+export function unreachable({ message }: ConnectionLost): FatalError {
+  return new FatalError(
+    `Cannot reach the database: ${message}.`,
+    'Check that it is running, and debezium.source.database.hostname and .port.',
+  );
+}
+
 const PASSING_ERRORS = new Set([
   1040, // too many connections
   1047, // a Galera node that is not ready
