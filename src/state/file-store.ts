@@ -15,8 +15,6 @@ import type { Checkpoint, StateStore } from './store.js';
 export interface FileStoreOptions {
   /** Absolute: Debezium's offset file, after which ours are named. It is never written. */
   readonly offsetFile: string;
-  /** Absolute: Debezium's schema history, if it is a file. */
-  readonly historyFile?: string | undefined;
   readonly pipeline: string;
 }
 
@@ -139,18 +137,6 @@ export class FileStore implements StateStore {
     const marked = await unlessMissing(stat(this.firstSaveMarker));
     if (await unlessMissing(stat(this.location))) return false;
     if (orphan && !marked) throw damaged(orphan, `its checkpoint, ${this.location}, is missing`);
-
-    for (const path of [this.options.offsetFile, this.options.historyFile]) {
-      const found = path === undefined ? undefined : await unlessMissing(stat(path));
-      // Guides to Debezium have users create these files empty.
-      if (!found?.isFile() || found.size === 0) continue;
-      throw new FatalError(
-        `${path} holds Debezium's state, which Tailrace cannot import yet, and there is no ` +
-          `state of its own in ${this.location}. Starting afresh could miss changes.`,
-        "To start as on a first run, move Debezium's offset and history files away, or point " +
-          'offset.storage.file.filename and schema.history.internal.file.filename elsewhere.',
-      );
-    }
     return true;
   }
 

@@ -13,10 +13,7 @@ beforeEach(() => {
 });
 
 function storeOf(pipeline = 't', directory = dir) {
-  const [offsetFile, historyFile] = ['offsets.dat', 'history.dat'].map((name) =>
-    path.join(directory, name),
-  );
-  const store = new FileStore({ pipeline, offsetFile, historyFile });
+  const store = new FileStore({ pipeline, offsetFile: path.join(directory, 'offsets.dat') });
   onTestFinished(() => store.close());
   return store;
 }
@@ -128,17 +125,6 @@ describe('never a fresh start', () => {
     await saved();
     fs.copyFileSync(fileLike('checkpoint'), storeOf('u').location);
     await expect(storeOf('u').load()).rejects.toThrow('belongs to topic.prefix t, not u');
-  });
-
-  test.each(['offsets.dat', 'history.dat'])("only Debezium's %s", async (name) => {
-    const file = path.join(dir, name);
-    fs.writeFileSync(file, '');
-    expect(await storeOf().load()).toBeUndefined();
-    fs.writeFileSync(file, 'theirs');
-    await expect(storeOf().load()).rejects.toThrow(`${name} holds Debezium's state`);
-    await saved();
-    expect(await storeOf().load()).toEqual(checkpoint);
-    expect(fs.readFileSync(file, 'utf8')).toBe('theirs');
   });
 });
 

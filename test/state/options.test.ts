@@ -32,8 +32,12 @@ test.each([
   'org.apache.kafka.connect.storage.KafkaOffsetBackingStore',
   'io.debezium.storage.redis.offset.RedisOffsetBackingStore',
   'io.debezium.storage.jdbc.offset.JdbcOffsetBackingStore',
-])('%s is refused', (name) => {
-  expect(() => storeOf(`offset.storage=${name}`)).toThrow('not supported yet');
+])('%s needs a named place for our own state', (name) => {
+  const lines = [`offset.storage=${name}`, 'offset.storage.topic=offsets'];
+  expect(() => storeOf(...lines)).toThrow("every restart would go back to Debezium's");
+  expect(storeOf(...lines, 'offset.storage.file.filename=/state/o.dat').location).toBe(
+    '/state/o.dat.tailrace-shop.checkpoint.json',
+  );
 });
 
 test('the memory store keeps a checkpoint only while it lives', async () => {
