@@ -2,7 +2,9 @@ import { styleText } from 'node:util';
 import { FatalError } from '../errors.js';
 import { neutralise } from '../monitor/readable.js';
 import type { Finding, SourceReport } from '../source/source.js';
+import type { Checkpoint } from '../state/store.js';
 import { openSink } from './sinks.js';
+import { takeOver } from './takeover.js';
 import type { Gateway } from './with-gateway.js';
 
 const MARKS = {
@@ -14,19 +16,13 @@ const INDENT = ' '.repeat(9);
 
 /** Reports on every part, whatever is wrong with the others. It is safe beside a running gateway. */
 export async function check(gateway: Gateway): Promise<void> {
-  const { source, store, connections, redact } = gateway;
+  const { source, connections, redact } = gateway;
   // A reader that leaves early, as `head` does, is no fault of ours.
   process.stdout.on('error', () => {});
   const report = new Report((text) => process.stdout.write(`${text}\n`), redact);
   report.add('ok', 'The properties are valid.');
 
-  const saved = await report.attempt(
-    () => store.load(),
-    (found) =>
-      found
-        ? `A position is saved in ${store.location}.`
-        : `The first run will save its position in ${store.location}.`,
-  );
+  const saved = await checkState(gateway, report);
   const found = await report.attempt(
     () => source.check(saved),
     ({ server }) => `Connected to ${server}.`,
@@ -42,6 +38,25 @@ export async function check(gateway: Gateway): Promise<void> {
   report.finish(found?.tables ?? []);
   if (report.errors > 0) process.exitCode = 1;
   await new Promise((flushed) => process.stdout.write('', flushed));
+}
+
+async function checkState(gateway: Gateway, report: Report): Promise<Checkpoint | undefined> {
+  const { store } = gateway;
+  const state = await report.attempt(
+    async () => {
+      const own = await store.load();
+      return { own, taken: own ? undefined : await takeOver(gateway) };
+    },
+    ({ own, taken }) => {
+      if (own) return `A position is saved in ${store.location}.`;
+      const saving = `The first run will save its position in ${store.location}.`;
+      if (!taken) return saving;
+      return `${saving}\nIt will take over from Debezium's offset in ${taken.location}: ${taken.summary}.`;
+    },
+  );
+  for (const { level, problem, remedy } of state?.taken?.findings ?? [])
+    report.add(level, problem, remedy);
+  return state?.own ?? state?.taken?.checkpoint;
 }
 
 class Report {

@@ -4,7 +4,7 @@ import { formatOptionGroups } from '../converters/index.js';
 import { deliveryOptions, engineOptions } from '../engine/options.js';
 import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
-import { stateOptions } from '../state/index.js';
+import { stateOptions, takeoverOptions } from '../state/index.js';
 import { transformOptionGroups } from '../transforms/index.js';
 import { deadLetterLoaders, deadLetterOptions, sinkOptions } from './sinks.js';
 
@@ -15,6 +15,7 @@ export async function allOptionGroups(): Promise<OptionGroup[]> {
   return [
     ...mysqlOptionGroups,
     stateOptions,
+    takeoverOptions,
     engineOptions,
     ...(await transformOptionGroups()),
     ...formatOptionGroups,

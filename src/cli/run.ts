@@ -3,6 +3,7 @@ import { FatalError } from '../errors.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
 import type { Checkpoint } from '../state/store.js';
 import { openSink } from './sinks.js';
+import { takeOver } from './takeover.js';
 import type { Gateway } from './with-gateway.js';
 
 export interface RunOptions {
@@ -25,8 +26,15 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
   const printsRecords = gateway.sinks.some(({ name }) => name === 'stdout');
   const display = new SnapshotDisplay(log, printsRecords);
   try {
-    const saved = await store.load();
+    const own = await store.load();
+    const taken = own ? undefined : await takeOver(gateway);
+    const saved = own ?? taken?.checkpoint;
     await Promise.all([assertSourceIsReady(gateway, saved), ...connections.map(openSink)]);
+    if (taken) {
+      log.info(`Taking over from Debezium's offset in ${taken.location}: ${taken.summary}.`);
+      for (const { problem, remedy } of taken.findings) log.warn(`${problem} ${remedy}`);
+      await store.save(taken.checkpoint);
+    }
     pipeline = new Pipeline(gateway);
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,

@@ -8,6 +8,7 @@ import { FatalError } from '../errors.js';
 import type { Logger } from '../monitor/logger.js';
 import { createLogger, loggingOptions } from '../monitor/logging.js';
 import { configureMysql } from '../source/mysql/index.js';
+import { configureTakeover, type FindDebeziumState } from '../state/debezium/index.js';
 import { createStore, stateOptions } from '../state/index.js';
 import { configureTransforms } from '../transforms/index.js';
 import { configureDestinations, type ConfiguredDestinations } from './sinks.js';
@@ -18,6 +19,7 @@ export interface CommonOptions {
 
 /** Made, but not yet connected to anything. */
 export interface Gateway extends PipelineParts, ConfiguredDestinations {
+  readonly findDebeziumState: FindDebeziumState;
   readonly redact: (text: string) => string;
 }
 
@@ -56,6 +58,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const logging = settings.read(loggingOptions);
   const options = settings.read(engineOptions);
   const state = settings.read(stateOptions);
+  const findDebeziumState = await configureTakeover(settings, state);
   const createSource = configureMysql(settings);
   const createTransform = await configureTransforms(settings);
   const createConverters = await configureConverters(settings);
@@ -77,5 +80,15 @@ async function assemble(settings: Settings): Promise<Gateway> {
     );
   }
   const store = createStore(state, { pipeline: source.name });
-  return { source, transform, converters, ...destinations, store, options, log, redact };
+  return {
+    source,
+    transform,
+    converters,
+    ...destinations,
+    store,
+    findDebeziumState,
+    options,
+    log,
+    redact,
+  };
 }

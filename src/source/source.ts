@@ -1,6 +1,7 @@
 import type { PluginContext } from '../plugin.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import type { ValueForm } from '../record/printed.js';
+import type { DebeziumState } from '../state/debezium/state.js';
 import type { Checkpoint } from '../state/store.js';
 
 /** A bounded run of records, possibly none, and where to carry on once they are delivered. */
@@ -25,6 +26,14 @@ export interface SourceReport {
   readonly server: string;
   readonly findings: readonly Finding[];
   readonly tables: readonly { readonly table: string; readonly topic: string }[];
+}
+
+export interface Takeover {
+  readonly checkpoint: Checkpoint;
+  /** Where it carries on, such as `binlog.000007:4711, with the definitions of 3 tables`. */
+  readonly summary: string;
+  /** Warnings of what could not be taken over. */
+  readonly findings: readonly Finding[];
 }
 
 export interface SnapshotProgress {
@@ -58,6 +67,8 @@ export interface Source {
   readonly connector: string;
   /** Looks at the server and changes nothing. Throws a FatalError if it cannot get in. */
   check(saved: Checkpoint | undefined): Promise<SourceReport>;
+  /** Changes nothing. Whether the result can be resumed from is for `check` to say. */
+  takeOver(state: DebeziumState): Promise<Takeover>;
   /**
    * Yields changes in commit order, and reads ahead only a bounded amount, so a slow consumer
    * slows the server's sending. It reconnects by itself: an error is final.

@@ -74,6 +74,8 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
       name: names.prefix,
       connector: records.connector,
       check: (saved) => checkSource(connection, capture, saved as MysqlCheckpoint | undefined),
+      takeOver: async (state) =>
+        (await import('./takeover/index.js')).takeOver(connection, capture, state),
       read: (saved, options) =>
         new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),
     };

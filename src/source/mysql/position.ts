@@ -21,6 +21,8 @@ export interface BinlogPosition extends BinlogLocation {
   readonly partial?: BinlogLocation & {
     readonly server: string;
     readonly eventsDone: number;
+    /** Of the event after those. Only a position taken over from Debezium has any. */
+    readonly rowsDone?: number;
     readonly gtid?: string;
   };
   /** Where each XA transaction is that was prepared before the boundary and not yet decided. */

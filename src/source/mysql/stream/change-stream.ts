@@ -14,12 +14,15 @@ import { readClock } from '../records/envelope.js';
 import { heartbeatRecord } from '../records/side-records.js';
 import { Catalog, type CatalogState } from '../schema/catalog.js';
 import { ConnectionLost, PositionGone } from '../server/errors.js';
+import { dropSentRows } from '../takeover/sent-rows.js';
 import { Boundary, type Target } from './boundary.js';
 import { ChangeDecoder } from './change-decoder.js';
 import { Heartbeat } from './heartbeat.js';
 
 /** Small enough that records are garbage before the collector first sees them. */
 export const BATCH_RECORDS = 512;
+
+const NOTHING_DONE = { eventsDone: 0 };
 
 export interface MysqlBatch extends SourceBatch {
   readonly checkpoint?: MysqlCheckpoint;
@@ -112,7 +115,7 @@ export class ChangeStream {
 
       const work = step.outcome === 'commit' ? step : await this.prepared.step(step);
       if (work) {
-        const eventsDone = this.eventsDoneIn(step);
+        const { eventsDone, rowsDone } = this.doneIn(step);
         const rest = work.changes
           ? undefined
           : changesAt(this.context.server.connector, this.rules, work);
@@ -120,6 +123,8 @@ export class ChangeStream {
         for (let changes = work.changes ?? []; ;) {
           for (const change of changes) {
             if (!decoder.decode(change, work)) await decoder.relearnAndDecode(change, work);
+            if (rowsDone && change.ordinal === eventsDone + 1)
+              dropSentRows(decoder.records, this.coveredRecords, rowsDone);
             // Those that were delivered before are decoded again only for their DDL and numbering.
             if (change.ordinal <= eventsDone) decoder.records.length = this.coveredRecords;
             else if (decoder.records.length >= BATCH_RECORDS)
@@ -157,14 +162,14 @@ export class ChangeStream {
     throw new PositionGone(`${file} has been replaced by a new file of that name`);
   }
 
-  private eventsDoneIn({ file, offset }: Transaction): number {
+  private doneIn({ file, offset }: Transaction): { eventsDone: number; rowsDone?: number } {
     const { partial } = this;
     // Another server may have cut the same rows into other events.
     const isSame =
       partial?.offset === offset &&
       partial.file === file &&
       partial.server === this.context.server.identity;
-    return isSame ? partial.eventsDone : 0;
+    return isSame ? partial : NOTHING_DONE;
   }
 
   private pass(step: Transaction): void {
