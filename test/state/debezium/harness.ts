@@ -13,7 +13,7 @@ export const keyOf = (name, server = 't') => JSON.stringify([name, { server }]);
 /** The offset and the whole history, or undefined. Keys that do not say otherwise are the source's. */
 export async function find(properties, owner = {}) {
   const lines = Object.entries(properties).map(
-    ([key, value]) => `${/^(debezium|tailrace)\./.test(key) ? '' : S}${key}=${value}`,
+    ([key, value]) => `${/^(debezium|tailrace)\./.test(key) ? '' : S}${key}=${String(value)}`,
   );
   const settings = settingsOf(lines.join('\n'));
   const finder = await configureTakeover(settings, settings.read(stateOptions));

@@ -6,7 +6,7 @@ import type { CaptureSettings } from '../context.js';
 import { describeLocation, type BinlogPosition, type MysqlCheckpoint } from '../position.js';
 import type { Catalog } from '../schema/catalog.js';
 import { chooseServer } from '../server/choose-server.js';
-import { ConnectionLost, unreachable } from '../server/errors.js';
+import { ConnectionLost, PositionGone, unreachable, WrongServer } from '../server/errors.js';
 import { listTables } from '../server/learn.js';
 import type { ConnectionOptions } from '../server/options.js';
 import type { Server } from '../server/server.js';
@@ -19,6 +19,8 @@ import { parseOffset, type DebeziumOffset } from './offset.js';
 import { Replay } from './replay.js';
 
 const MOST_NAMED_TABLES = 10;
+/** The others need no position, or start over if it is of no use. */
+const RESUMING_MODES = ['initial', 'no_data', 'recovery'];
 
 export async function takeOver(
   connection: ConnectionOptions,
@@ -32,6 +34,9 @@ export async function takeOver(
     const charsets = await server.charsets(session);
     const rules = { traits: server.traits, charsets, captures: () => false };
     const binlog = await locate(server, session, rules, saved);
+    if (RESUMING_MODES.includes(settings.snapshot.mode)) {
+      await assertRightServer(connection, binlog, connections.signal);
+    }
     const catalog = await rebuildCatalog(server, settings, state, saved, binlog);
     await server.withSession((fresh) => markDoubts(catalog, fresh, settings));
     // The position stays, as a new one would lose the deletes of rows that have been sent.
@@ -46,6 +51,24 @@ export async function takeOver(
     throw error instanceof ConnectionLost ? unreachable(error) : error;
   } finally {
     connections.abort();
+  }
+}
+
+/** The usual remedy is to remove the saved state, and there is none yet. */
+async function assertRightServer(
+  connection: ConnectionOptions,
+  position: BinlogPosition,
+  signal: AbortSignal,
+): Promise<void> {
+  try {
+    await chooseServer(connection, position, signal);
+  } catch (error) {
+    if (error instanceof PositionGone) return;
+    if (!(error instanceof WrongServer)) throw error;
+    throw new FatalError(
+      error.problem,
+      `Connect to the server that Debezium read. ${START_AFRESH}`,
+    );
   }
 }
 

@@ -10,7 +10,7 @@ const json = new JsonWriter({ numericDecimals: false, replaceNullWithDefault: fa
 
 /** The source in this process, and the state that these properties lead to. */
 export async function openSource(properties) {
-  const lines = Object.entries(properties).map(([key, value]) => `${key}=${value}`);
+  const lines = Object.entries(properties).map(([key, value]) => `${key}=${String(value)}`);
   const settings = settingsOf(lines.join('\n'));
   const source = configureMysql(settings)({ log });
   const find = await configureTakeover(settings, settings.read(stateOptions));

@@ -1,19 +1,16 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { COMPATIBLE_DEBEZIUM, installDebezium } from '../../../../tools/debezium/debezium.js';
+import { installDebezium } from '../../../../tools/debezium/debezium.js';
 import { Gateway } from '../../../../tools/gateway.js';
 import { cached } from '../../../../tools/install/cache.js';
-import { jdkProgram, mavenClassPath, QUICK_JVM } from '../../../../tools/install/java.js';
+import { jdkProgram, QUICK_JVM } from '../../../../tools/install/java.js';
 import { run } from '../../../../tools/support/child.js';
 import { projectPath } from '../../../../tools/support/project.js';
 
 /** Debezium with each record's offset in a header. */
 export async function startRealDebezium(properties) {
   const engine = await installDebezium();
-  const mariaDb = await mavenClassPath(`debezium-mariadb-${COMPATIBLE_DEBEZIUM}`, {
-    artifacts: [`io.debezium:debezium-connector-mariadb:${COMPATIBLE_DEBEZIUM}`],
-  });
   const source = projectPath('test/source/mysql/takeover/OffsetHeader.java');
   const digest = createHash('sha256').update(fs.readFileSync(source)).digest('hex').slice(0, 12);
   const transform = await cached(`debezium-offset-header-${digest}`, async (dir) =>
@@ -34,7 +31,7 @@ export async function startRealDebezium(properties) {
     '-Duser.timezone=UTC',
     '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
     '-cp',
-    [engine, mariaDb, transform].join(path.delimiter),
+    [engine, transform].join(path.delimiter),
     'DebeziumRunner',
     'config/application.properties',
   ];

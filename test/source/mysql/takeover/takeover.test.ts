@@ -124,15 +124,14 @@ describe.each([
 
   test("another server's offset is refused, or with GTIDs repeats its transaction", async () => {
     const { offset } = sent[indexOf('"eleven"')];
-    const outcomes = [];
+    const refusal = 'Connect to the server that Debezium read.';
+    const expected = server.gtids ? changesFrom(indexOf('"id":2,"flag"')) : refusal;
     for (const other of [{ pos: offset.pos + 1 }, { ts_sec: 1000 }, { server_id: 9 }]) {
-      const moved = { ...offset, ...other };
-      outcomes.push(server.gtids ? await resume(moved) : await problemsAt(moved));
+      const outcome = resume({ ...offset, ...other });
+      expect(await outcome.catch(({ remedy }) => remedy.slice(0, refusal.length))).toEqual(
+        expected,
+      );
     }
-    const expected = server.gtids
-      ? changesFrom(indexOf('"id":2,"flag"'))
-      : expect.stringContaining('the one that Debezium read');
-    expect(outcomes).toEqual([expected, expected, expected]);
   });
 
   test("the command takes over once, and leaves Debezium's state as it was", async () => {
