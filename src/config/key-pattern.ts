@@ -10,7 +10,7 @@ export class KeyPattern {
   /** Of two patterns that match a key, the one with more of this is meant. */
   readonly specificity: number;
   private readonly literals: readonly string[];
-  private readonly dottedKey: string;
+  private dottedKey?: string;
   private expressions?: { exact: RegExp; loose: RegExp };
 
   constructor(readonly key: string) {
@@ -18,14 +18,15 @@ export class KeyPattern {
     this.isFamily = this.literals.length > 1;
     this.hasSecret = SECRET_PLACEHOLDER.test(key);
     this.specificity = this.literals.join('').length;
-    this.dottedKey = dotted(key);
   }
 
   /** What stands in each placeholder's place, or undefined if the key is another. */
   match({ key, isVariable }: Property): string[] | undefined {
     if (!this.isFamily) {
       if (key.length !== this.key.length) return undefined;
-      return (isVariable ? dotted(key) === this.dottedKey : key === this.key) ? [] : undefined;
+      return (isVariable ? dotted(key) === (this.dottedKey ??= dotted(this.key)) : key === this.key)
+        ? []
+        : undefined;
     }
     this.expressions ??= {
       exact: compile(this.literals),
