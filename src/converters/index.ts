@@ -42,6 +42,14 @@ const formatOptions = defineOptions({
       : [],
 });
 
+/** Kafka Connect's way to choose a format, which Debezium Server passes over too. */
+const connectKeys = defineOptions({
+  title: 'Formats, as Kafka Connect chooses them',
+  prefix: 'debezium.source.',
+  options: {},
+  ignored: ['key.converter', 'value.converter', 'header.converter'],
+});
+
 const converterGroups: readonly OptionGroup[] = [
   jsonOptions,
   binaryOptions,
@@ -55,10 +63,15 @@ const converterGroups: readonly OptionGroup[] = [
   classOptions,
 ];
 
-export const formatOptionGroups: readonly OptionGroup[] = [formatOptions, ...converterGroups];
+export const formatOptionGroups: readonly OptionGroup[] = [
+  formatOptions,
+  ...converterGroups,
+  connectKeys,
+];
 
 export async function configureConverters(settings: Settings): Promise<ConfiguredConverters> {
   const choices: Partial<Record<RecordPart, Choice>> = settings.read(formatOptions);
+  settings.read(connectKeys);
   const configure = (part: RecordPart): Promise<CreateConverter> =>
     configurePart(choices[part] ?? 'json', new FormatSettings(settings, part));
   const key = await configure('key');

@@ -17,6 +17,11 @@ const STRING = required('string');
 const textOf = async (...given: Parameters<typeof encode>) => String(await encode(...given));
 
 describe('options', () => {
+  test("a password in a registry's URL stays out of messages", async () => {
+    const properties = { value: 'avro', 'schema.registry.url': 'htps://ann:hunter2@registry' };
+    await expect(convertersOf(properties)).rejects.toThrow(/^(?!.*hunter2).*must be http/s);
+  });
+
   test("a part's own key beats a shared one, and that beats the engine's spelling", async () => {
     const { key, value, header } = await convertersOf({
       header: 'jsonbytearray',
@@ -35,6 +40,7 @@ describe('options', () => {
       'value.json.schemas.enable': false,
       'value.avro.apicurio.registry.auto-register': true,
       'key.scrub.invalid.names': true,
+      'debezium.source.value.converter': 'io.confluent.connect.avro.AvroConverter',
     });
     expect(value.format.content).toBe('json');
   });

@@ -189,6 +189,29 @@ test('Protobuf code made before an ALTER reads the rows after it, across restart
   expect(newest.schema).toMatch(/reserved 2, 4;\s+optional string z = 5;/);
 });
 
+test.each(['avro', 'protobuf'])('%s carries what a chain of transforms makes', async (format) => {
+  const database = `${format}_flat`;
+  await createDatabase(
+    mysql,
+    database,
+    "CREATE TABLE t (id INT PRIMARY KEY, n INT DEFAULT 3, s TEXT); INSERT INTO t VALUES (1, NULL, 'a')",
+  );
+  const capture = captureOf(mysql, database, {
+    ...inFormat(format),
+    'debezium.transforms': 'route,flat,key',
+    'debezium.transforms.route.type': 'ByLogicalTableRouter',
+    'debezium.transforms.route.topic.regex': '.*',
+    'debezium.transforms.route.topic.replacement': database,
+    'debezium.transforms.flat.type': 'ExtractNewRecordState',
+    'debezium.transforms.key.type': 'ExtractField$Key',
+    'debezium.transforms.key.field': 'id',
+  });
+  expect(await decode((await capture.read()).records(), ['key', 'value'])).toEqual([
+    format === 'avro' ? 1 : { value: 1 },
+    { id: 1, n: null, s: 'a' },
+  ]);
+});
+
 test('an outage is waited out; a rejected schema stops capture until it is accepted', async () => {
   await createDatabase(
     mysql,

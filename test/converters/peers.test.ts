@@ -1,6 +1,9 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { parse } from 'lossless-json';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startMysql } from '../../tools/servers/mysql.js';
+import { tempDir } from '../../tools/support/cleanup.js';
 import { captureOf, createDatabase, F, TYPES_TABLE, typesRows } from './capture.js';
 
 let mysql;
@@ -181,6 +184,25 @@ describe('maxwell', () => {
     expect(insert.value).toMatchObject({ primary_key: [1, 'b'], primary_key_columns: ['a', 'B'] });
     expect([update.value.data, update.value.old]).toEqual([{ a: 1, B: 'b', pin: '**' }, { n: 7 }]);
   });
+});
+
+test('maxwell stays JSON when a transform rewrites a number or a document', async () => {
+  const table = `CREATE TABLE t (d DECIMAL(3,1), j JSON); INSERT INTO t VALUES (1.5, '[1]')`;
+  const file = path.join(tempDir('transform'), 'hide.mjs');
+  fs.writeFileSync(
+    file,
+    `export default (_, { plainValue, withValue }) => ({ apply(record) {
+      const value = plainValue(record);
+      return withValue(record, { ...value, after: { ...value.after, j: 'hidden' } });
+    } })`,
+  );
+  await createDatabase(mysql, 'rewritten', table);
+  const properties = { 'debezium.transforms': 'hide', 'debezium.transforms.hide.type': file };
+  const gateway = await captureOf(mysql, 'rewritten', {
+    [`${F}value`]: 'maxwell',
+    ...properties,
+  }).read();
+  expect(gateway.records()[1].value.data).toEqual({ d: 1.5, j: 'hidden' });
 });
 
 describe('canal', () => {

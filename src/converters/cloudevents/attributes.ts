@@ -25,6 +25,8 @@ export interface Constants {
   readonly type: string;
   readonly datacontenttype: string;
   readonly dataschema?: string;
+  /** Only a change has been through the transforms that set the headers `id` and `type`. */
+  readonly isChange: boolean;
 }
 
 const STRING = required('string');
@@ -86,14 +88,12 @@ export class EventShape {
 
 /** In Debezium's order. */
 export function attributesOf(
-  { source, type, datacontenttype, dataschema }: Constants,
+  { source, type, datacontenttype, dataschema, isChange }: Constants,
   parts: Parts,
   { fromHeaders, withExtensions, withTrace }: CloudEventsOptions,
 ): Attribute[] {
   const header = (name: string): Attribute =>
     text(name, STRING, ({ record }) => requireHeader(record, name));
-  // Only a change has been through the transforms that set these headers.
-  const isChange = parts.op !== undefined;
   return [
     fromHeaders.id && isChange
       ? header('id')

@@ -130,6 +130,7 @@ class CloudEventsConverter implements Converter {
     const constants = {
       source: `/debezium/${connector}/${name}`,
       type: `io.debezium.connector.${connector}.${EVENT_TYPES[first.kind] ?? 'DataChangeEvent'}`,
+      isChange: !EVENT_TYPES[first.kind],
       ...content,
     };
     const source = parts.op && (parts.source?.read(first) as Struct);

@@ -6,7 +6,22 @@ const SRID_SIZE = 4;
 const SPATIAL = /point$|linestring$|polygon$|^geometry/;
 const ZERO_DATE = '0000-00-00';
 
-const unquoted: Respell = (buffer, start, end, writer) => writer.out.bytes(buffer, start, end);
+const unquoted: Respell = (buffer, start, end, writer) => {
+  if (writer.mayBeRewritten && !isJsonLine(buffer.toString('utf8', start, end))) {
+    writer.utf8(buffer, start, end);
+  } else {
+    writer.out.bytes(buffer, start, end);
+  }
+};
+
+function isJsonLine(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return !/[\r\n]/.test(text);
+  } catch {
+    return false;
+  }
+}
 
 const asWkt: Respell = (buffer, start, end, writer) => {
   if (end - start <= SRID_SIZE) writer.null();

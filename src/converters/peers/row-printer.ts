@@ -12,6 +12,8 @@ export type Respell = (buffer: Buffer, start: number, end: number, writer: CellW
 /** A JsonWriter that lets the column at hand spell its own text and bytes. */
 export class CellWriter extends JsonWriter {
   respell: Respell | undefined;
+  /** The text has been through a transform, which may have put anything in its place. */
+  mayBeRewritten = false;
 
   constructor() {
     super({ numericDecimals: false, replaceNullWithDefault: false });
@@ -20,7 +22,9 @@ export class CellWriter extends JsonWriter {
   override string(value: string): void {
     if (!this.respell) return super.string(value);
     const bytes = Buffer.from(value);
+    this.mayBeRewritten = true;
     this.utf8(bytes, 0, bytes.length);
+    this.mayBeRewritten = false;
   }
 
   override utf8(buffer: Buffer, start: number, end: number): void {
