@@ -64,6 +64,11 @@ export class RowsEvent {
     this.mayHaveDiffs = event.type === EventType.partialUpdateRows;
   }
 
+  /** Holds the rows, unpacked. */
+  get buffer(): Buffer {
+    return this.reader.buffer;
+  }
+
   get hasMore(): boolean {
     return this.reader.remaining > 0;
   }

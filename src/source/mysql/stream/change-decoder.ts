@@ -5,22 +5,26 @@ import type { Change, RowsChange, StatementChange, Transaction } from '../binlog
 import type { CaptureContext } from '../context.js';
 import { describeLocation } from '../position.js';
 import { readClock, type Clock } from '../records/envelope.js';
-import { emitTruncate, type RecordOutput } from '../records/row-emitter.js';
+import { emitTruncate } from '../records/row-emitter.js';
 import { DdlRecords, TransactionNumbering } from '../records/side-records.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
 import type { Catalog, SchemaChange } from '../schema/catalog.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';
 import { tableId } from '../server/sql.js';
+import type { RowsOutput } from './table-binding.js';
 import { TableResolver } from './table-resolver.js';
 
 const NON_TRANSACTIONAL_ENGINES = /^(?:myisam|mrg_myisam|aria|memory|csv|archive)$/;
 const DDL_EXCERPT = 400;
 
 /** Turns the changes of committed transactions into records, and follows their DDL. */
-export class ChangeDecoder implements RecordOutput {
+export class ChangeDecoder implements RowsOutput {
   records: ChangeRecord[] = [];
   clock: Clock = readClock();
   numbering: TransactionNumbering | undefined;
+  /** The size of the buffers that `records` keep alive. */
+  pinnedBytes = 0;
+  private lastPinned: Buffer | undefined;
   private readonly tables: TableResolver;
   private readonly ddlRecords: DdlRecords;
   private rowsByTable = new Map<string, number>();
@@ -48,6 +52,12 @@ export class ChangeDecoder implements RecordOutput {
   end(): void {
     if (this.numbering) this.records.push(this.numbering.record('END'));
     this.numbering = undefined;
+  }
+
+  pin(buffer: Buffer): void {
+    if (buffer === this.lastPinned) return;
+    this.lastPinned = buffer;
+    this.pinnedBytes += buffer.length;
   }
 
   /** Returns false, having done nothing, if the change needs `relearnAndDecode`. */

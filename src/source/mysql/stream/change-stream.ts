@@ -21,6 +21,8 @@ import { Heartbeat } from './heartbeat.js';
 
 /** Small enough that records are garbage before the collector first sees them. */
 export const BATCH_RECORDS = 512;
+/** Records are views on their events, so a few large rows must fill a batch too. */
+const BATCH_PINNED_BYTES = 4 << 20;
 
 const NOTHING_DONE = { eventsDone: 0 };
 
@@ -99,14 +101,13 @@ export class ChangeStream {
   private async *decodeAll(events: EventStream, heartbeat: Heartbeat): AsyncGenerator<MysqlBatch> {
     const { decoder } = this;
     for (;;) {
-      const step =
-        decoder.records.length < BATCH_RECORDS ? this.nextTransaction(events) : undefined;
+      const step = this.isFull() ? undefined : this.nextTransaction(events);
       if (!step) {
         if (heartbeat.take())
           decoder.records.push(heartbeatRecord(this.context.records, this.boundary));
         this.coveredRecords = decoder.records.length;
-        const hasMore = this.coveredRecords >= BATCH_RECORDS;
-        if (this.coveredRecords > 0 || this.boundary.hasMoved) yield this.takeBatch();
+        const hasMore = this.isFull();
+        if (hasMore || this.coveredRecords > 0 || this.boundary.hasMoved) yield this.takeBatch();
         if (this.isDone()) return;
         if (!hasMore) await events.wait();
         decoder.clock = readClock();
@@ -127,8 +128,7 @@ export class ChangeStream {
               dropSentRows(decoder.records, this.coveredRecords, rowsDone);
             // Those that were delivered before are decoded again only for their DDL and numbering.
             if (change.ordinal <= eventsDone) decoder.records.length = this.coveredRecords;
-            else if (decoder.records.length >= BATCH_RECORDS)
-              yield this.takePartialBatch(step, change.ordinal);
+            else if (this.isFull()) yield this.takePartialBatch(step, change.ordinal);
           }
           const more = rest && (await rest.next()).value;
           if (!more) break;
@@ -198,12 +198,18 @@ export class ChangeStream {
     const { records } = decoder;
     records.length = this.coveredRecords;
     decoder.records = [];
+    decoder.pinnedBytes = 0;
     this.coveredRecords = 0;
     if (boundary.hasMoved || partial !== this.checkpoint.position.binlog.partial) {
       const binlog = { ...boundary.position(), partial, prepared: this.prepared.locations() };
       this.checkpoint = { position: { binlog }, schemas };
     }
     return { records, checkpoint: this.checkpoint };
+  }
+
+  private isFull(): boolean {
+    const { records, pinnedBytes } = this.decoder;
+    return records.length >= BATCH_RECORDS || pinnedBytes >= BATCH_PINNED_BYTES;
   }
 
   private isDone(): boolean {

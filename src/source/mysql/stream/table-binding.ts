@@ -20,6 +20,11 @@ const OLD_TEMPORAL_TYPES: readonly number[] = [
 /** The end of a current row's period: the last TIMESTAMP, in 2038 or, from MariaDB 11.5, in 2106. */
 const OPEN_PERIOD_END = 0x7fffffff;
 
+export interface RowsOutput extends RecordOutput {
+  /** Notes a buffer that the next records are views on. */
+  pin(buffer: Buffer): void;
+}
+
 /** Turns the rows events under one table map, which has been checked, into records. */
 export class TableBinding {
   private readonly emitter: RowEmitter;
@@ -48,8 +53,9 @@ export class TableBinding {
   }
 
   /** Returns how many rows the event has. */
-  decode(event: BinlogEvent, at: Provenance, out: RecordOutput): number {
+  decode(event: BinlogEvent, at: Provenance, out: RowsOutput): number {
     const rows = new RowsEvent(event, this.layout);
+    out.pin(rows.buffer);
     const { op } = rows;
     const emitter = rows.presence ? this.emitterFor(rows.presence, event) : this.emitter;
     const scope = this.table.scopeIn(event.file);

@@ -4,6 +4,9 @@ import { until } from '../../../../tools/support/until.js';
 
 export const FLAVOURS = ['8.4', 'mariadb-11.8'];
 
+const REPORT_MEMORY =
+  "data:text/javascript,process.on('exit',()=>console.error('peak KiB',process.resourceUsage().maxRSS))";
+
 let databases = 0;
 
 /** One pipeline, over any number of runs. It captures a database of its own, made by `setUp`. */
@@ -18,7 +21,7 @@ export async function createReader(mysql, setUp, sourceProperties = {}) {
       value,
     ]);
     const properties = { ...captureProperties(mysql), ...Object.fromEntries(named) };
-    return startGateway({ dir, args, properties });
+    return startGateway({ dir, args, properties, nodeArgs: ['--import', REPORT_MEMORY] });
   };
   const finish = async (more) => {
     const gateway = start(['run', '--until-current'], more);
@@ -59,6 +62,10 @@ export function changesOf(gateway) {
 
 export function envelopesOf(gateway) {
   return gateway.records().flatMap(({ value }) => value ?? []);
+}
+
+export function peakMegabytes({ stderr }) {
+  return /peak KiB (\d+)/.exec(stderr)[1] / 1024;
 }
 
 export function untilChange(gateway, change) {

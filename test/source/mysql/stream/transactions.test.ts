@@ -6,6 +6,7 @@ import {
   createReader,
   envelopesOf,
   FLAVOURS,
+  peakMegabytes,
   purgeBinlog,
   untilChange,
 } from './reader.js';
@@ -25,6 +26,11 @@ describe.each(FLAVOURS)('on %s', (version) => {
     async () => (mysql = await startMysql({ version, args: ['--max-allowed-packet=64M'] })),
   );
   afterAll(() => mysql?.stop());
+
+  const compressed = (sql) =>
+    isMariaDb
+      ? `SET GLOBAL log_bin_compress = ON; ${sql}; SET GLOBAL log_bin_compress = OFF`
+      : `SET binlog_transaction_compression = ON; ${sql}`;
 
   /** MariaDB lets another session decide only once the first has quite gone. */
   const decide = (verb, xid) =>
@@ -78,14 +84,22 @@ describe.each(FLAVOURS)('on %s', (version) => {
     await reader.sql(prepare('large', large(10)));
     await reader.sql(insert(20, `REPEAT('y', ${2 ** 24 + 1000})`));
     await decide('COMMIT', 'large');
-    await reader.sql(
-      isMariaDb
-        ? `SET GLOBAL log_bin_compress = ON; BEGIN; ${large(30)} COMMIT; SET GLOBAL log_bin_compress = OFF`
-        : `SET binlog_transaction_compression = ON; BEGIN; ${large(30)} COMMIT`,
-    );
+    await reader.sql(compressed(`BEGIN; ${large(30)} COMMIT`));
     const ids = envelopesOf(await reader.drain()).map(({ after }) => after.id);
     expect(ids).toEqual([1, 2, 3, 5, 20, 10, 11, 12, 30, 31, 32]);
     await purgeBinlog(mysql);
+  });
+
+  test('memory does not grow with a transaction of large rows', async () => {
+    // A virtual column is logged and never stored, which spares the server 300 MB of writes.
+    const table = "CREATE TABLE t (id INT PRIMARY KEY, pad LONGBLOB AS (REPEAT('x', 1000000)))";
+    const reader = await createReader(mysql, table, WITHOUT_PAD);
+    await reader.drain();
+    const rows = Array.from({ length: 300 }, (_, id) => `(${id})`).join();
+    await reader.sql(compressed(`INSERT INTO t (id) VALUES ${rows}`));
+    const gateway = await reader.drain();
+    expect(gateway.lines).toHaveLength(300);
+    expect(peakMegabytes(gateway)).toBeLessThan(300);
   });
 
   test('a column that NOBLOB leaves out is marked, never null; MINIMAL stops with the remedy', async () => {
