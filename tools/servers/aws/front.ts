@@ -60,13 +60,13 @@ export function useDummyCredentials(secret = 'dummy'): void {
     if (name.startsWith('AWS_')) delete process.env[name];
   Object.assign(process.env, {
     AWS_EC2_METADATA_DISABLED: 'true',
-    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     AWS_SHARED_CREDENTIALS_FILE: file,
     AWS_CONFIG_FILE: `${file}.none`,
   });
 }
 
 export function adminConfig(port: number) {
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
   const credentials = { accessKeyId: FULL_ACCESS, secretAccessKey: 'dummy' };
   return { region: REGION, endpoint: `http://${LOOPBACK}:${port}`, credentials };
 }
