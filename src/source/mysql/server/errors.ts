@@ -57,8 +57,18 @@ const PASSING_ERRORS = new Set([
 ]);
 
 /** Sorts what the driver throws into what is worth retrying and what is not. */
-export function driverError(error: unknown): ConnectionLost | ServerError {
-  const { errno, sqlMessage } = error as { errno?: number; sqlMessage?: string };
+export function driverError(error: unknown): ConnectionLost | FatalError {
+  const { code, errno, sqlMessage } = error as {
+    code?: string;
+    errno?: number;
+    sqlMessage?: string;
+  };
+  // What the network causes has a code. The driver's own faults would recur at every attempt.
+  if (code === undefined && errno === undefined && !/closed state/.test(messageOf(error))) {
+    return new FatalError(`The database driver failed: ${messageOf(error)}.`, 'Please report it.', {
+      cause: error,
+    });
+  }
   if (errno === undefined || sqlMessage === undefined || PASSING_ERRORS.has(errno)) {
     return new ConnectionLost(messageOf(error), { cause: error });
   }
