@@ -2,10 +2,17 @@
 import { FatalError } from '../errors.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import { toPlain } from '../record/plain.js';
-import { fieldIndex, optional, type Schema, type Value } from '../record/schema.js';
+import {
+  type Field,
+  optional,
+  type Schema,
+  type StructSchema,
+  type Value,
+} from '../record/schema.js';
 import { PlainStruct } from '../record/values.js';
 import { decimalBytes, isDecimal } from './shared/decimals.js';
 import type { Typed } from './shared/json-payload.js';
+import { memoize } from './shared/memoize.js';
 import { KEY, type Part, VALUE, withHeaders } from './shared/records.js';
 import { pooledArray, pooledStruct } from './shared/schema-pool.js';
 
@@ -15,6 +22,13 @@ const INFERRED = {
   number: optional('float64'),
   integer: optional('int64'),
   bytes: optional('bytes'),
+};
+
+const INTEGER_LIMITS: Partial<Record<string, number>> = {
+  int8: 2 ** 7,
+  int16: 2 ** 15,
+  int32: 2 ** 31,
+  int64: 2 ** 63,
 };
 
 /** Whatever still fits its schema in `like` keeps it. The schema of the rest is inferred. */
@@ -53,45 +67,34 @@ function fit(plain: unknown, schema: Schema): Value | undefined {
   else if (type === 'float32' || type === 'float64') fits = typeof plain === 'number';
   else if (typeof plain === 'bigint')
     fits = type === 'int64' && plain >= -(2n ** 63n) && plain < 2n ** 64n;
-  else if (type.startsWith('int') && Number.isSafeInteger(plain)) {
-    const limit = 2 ** (Number(type.slice('int'.length)) - 1);
+  else if (type in INTEGER_LIMITS && Number.isSafeInteger(plain)) {
+    const limit = INTEGER_LIMITS[type]!;
     fits = (plain as number) >= -limit && (plain as number) < limit;
   }
   return fits ? (plain as Value) : undefined;
 }
 
-const optionalTwins = new WeakMap<Schema, Schema>();
+const nullable = memoize((schema: Schema): Schema =>
+  schema.optional ? schema : { ...schema, optional: true },
+);
 
-function nullable(schema: Schema): Schema {
-  if (schema.optional) return schema;
-  if (!optionalTwins.has(schema)) optionalTwins.set(schema, { ...schema, optional: true });
-  return optionalTwins.get(schema)!;
-}
+const namesIn = memoize(({ fields }: StructSchema) => new Set(fields.map(({ name }) => name)));
 
-function structOf(plain: Record<string, unknown>, like?: Schema & { type: 'struct' }): Typed {
-  const known = like?.fields ?? [];
-  // An object lists integer keys first, so the old fields keep their order by the schema.
-  const names = new Set([...known.map(({ name }) => name), ...Object.keys(plain)]);
-  const members = [...names]
-    .filter((name) => Object.hasOwn(plain, name))
-    .map((name) => ({
-      name,
-      ...fromPlain(plain[name], like && known[fieldIndex(like, name)]?.schema),
-    }));
-  const fields = members.map(({ name, schema }) => ({ name, schema }));
-  const isUnchanged =
-    fields.length === known.length &&
-    fields.every(
-      ({ name, schema }, at) => name === known[at]!.name && schema === known[at]!.schema,
-    );
-  const schema = like && isUnchanged ? like : pooledStruct(like ?? { optional: true }, fields);
-  return {
-    schema,
-    value: new PlainStruct(
-      schema,
-      members.map(({ value }) => value),
-    ),
+function structOf(plain: Record<string, unknown>, like?: StructSchema): Typed {
+  const fields: Field[] = [];
+  const values: Value[] = [];
+  const add = (name: string, old?: Field): void => {
+    const { schema, value } = fromPlain(plain[name], old?.schema);
+    fields.push(schema === old?.schema ? old : { name, schema });
+    values.push(value);
   };
+  // An object lists integer keys first, so the old fields keep their order by the schema.
+  for (const old of like?.fields ?? []) if (Object.hasOwn(plain, old.name)) add(old.name, old);
+  for (const name of Object.keys(plain)) if (!like || !namesIn(like).has(name)) add(name);
+  const isUnchanged =
+    fields.length === like?.fields.length && fields.every((field, at) => field === like.fields[at]);
+  const schema = isUnchanged ? like : pooledStruct(like ?? { optional: true }, fields);
+  return { schema, value: new PlainStruct(schema, values) };
 }
 
 function arrayOf(plain: readonly unknown[], like?: Schema & { type: 'array' }): Typed {

@@ -38,6 +38,7 @@ test.each([
   ['ReplaceField$Value', { exclude: 'id' }],
   ['InsertField$Value', { 'topic.field': 'topic' }],
   ['Cast$Value', { spec: 'name:string' }],
+  ['Flatten$Value', {}],
 ])('%s replaces NULL with the default only if asked', async (type, options) => {
   const nameWith = async (more) => {
     const apply = await chain(...(type === UNWRAP ? [] : [UNWRAP]), [

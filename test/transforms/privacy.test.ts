@@ -1,6 +1,15 @@
 import { expect, test } from 'vitest';
 import { required } from '../../src/index.js';
-import { chain, change, configured, jsonText, KEY, propertiesOf, struct } from './fixture.js';
+import {
+  chain,
+  change,
+  configured,
+  jsonText,
+  KEY,
+  propertiesOf,
+  struct,
+  valueOf,
+} from './fixture.js';
 
 const STORED = '__tailrace.stored.';
 const ALL = ['before.born', 'after.born', 'before.seen', 'after.seen'];
@@ -69,6 +78,12 @@ test.each([[mask('name')], [mask('after.name')], [replace({ exclude: 'name' })]]
     expect(() => apply(change('create'))).toThrow(/Put ExtractNewRecordState first/);
   },
 );
+
+test('a name in the wrong letter case stops, unless the right one is named too', async () => {
+  const wrong = await chain(UNWRAP, mask('Name'));
+  expect(() => wrong(change('create'))).toThrow(/would not hide the field name/);
+  expect(valueOf((await chain(UNWRAP, mask('Name,name')))(change('create'))).name).toBe('');
+});
 
 test.each([
   [['Cast$Value', { spec: 'name:int32' }], /s1 \(Cast\$Value\), in field name/],

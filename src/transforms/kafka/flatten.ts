@@ -2,7 +2,7 @@ import { verbatim } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { StructSchema } from '../../record/schema.js';
 import { memoize } from '../shared/memoize.js';
-import { definePartTransform, PREFIX } from '../shared/options.js';
+import { definePartTransform, PREFIX, useDefaults } from '../shared/options.js';
 import { FieldPath } from '../shared/path.js';
 import { structOf } from '../shared/records.js';
 import { basicsOf, type Member, Shape } from '../shared/shape.js';
@@ -18,18 +18,21 @@ const options = defineOptions({
       keepEmpty: true,
       doc: 'Joins the names of a struct and of its field.',
     },
+    useDefaults,
   },
 });
 
-function flatten(root: StructSchema, delimiter: string): Shape {
+function flatten(root: StructSchema, delimiter: string, useDefaults: boolean): Shape {
   const leaves = (struct: StructSchema, parents: string[], isOptional: boolean): Member[] =>
     struct.fields.flatMap(({ name, schema }, index) => {
       const names = [...parents, name];
       const optional = isOptional || schema.optional;
       if (schema.type === 'struct') return leaves(schema, names, optional);
       const path = FieldPath.find(root, names)!;
-      const source: Partial<Member> =
+      let source: Partial<Member> =
         parents.length === 0 ? { from: index } : { pull: (input, to) => path.write(input, to) };
+      const fallback = useDefaults ? schema.default : undefined;
+      if (fallback !== undefined) source = { compute: (input) => path.read(input) ?? fallback };
       const { lineage } = path;
       return { name: names.join(delimiter), schema: { ...schema, optional }, lineage, ...source };
     });
@@ -38,8 +41,8 @@ function flatten(root: StructSchema, delimiter: string): Shape {
 
 export default definePartTransform({
   options,
-  create({ delimiter }, { part }) {
-    const shapeFor = memoize((schema: StructSchema) => flatten(schema, delimiter));
+  create({ delimiter, useDefaults }, { part }) {
+    const shapeFor = memoize((schema: StructSchema) => flatten(schema, delimiter, useDefaults));
     return {
       apply(record) {
         const input = structOf(part, record);

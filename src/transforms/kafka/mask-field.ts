@@ -4,7 +4,7 @@ import { required, type Field, type Value } from '../../record/schema.js';
 import { conversion } from '../shared/conversions.js';
 import { decimalBytes, isDecimal } from '../shared/decimals.js';
 import { definePartTransform, names, PREFIX, useDefaults } from '../shared/options.js';
-import { hider, refuseNestedNames } from '../shared/privacy.js';
+import { hider, refuseNearMisses } from '../shared/privacy.js';
 import { converted, fieldReader, membersOf, Shape } from '../shared/shape.js';
 
 const options = defineOptions({
@@ -26,7 +26,7 @@ export default definePartTransform({
   create: ({ fields, replacement, useDefaults }, { part }) => ({
     hidesKeys: true,
     apply: hider(part, (schema) => {
-      refuseNestedNames(schema, fields);
+      refuseNearMisses(schema, fields);
       const members = membersOf(schema, useDefaults).map((member, index) => {
         if (!fields.includes(member.name)) return member;
         const mask = replacement === undefined ? emptyValue(member) : parse(member, replacement);

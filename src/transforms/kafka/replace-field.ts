@@ -1,6 +1,6 @@
 import { defineOptions } from '../../config/option.js';
 import { definePartTransform, names, PREFIX, tuples, useDefaults } from '../shared/options.js';
-import { hider, refuseNestedNames } from '../shared/privacy.js';
+import { hider, refuseNearMisses } from '../shared/privacy.js';
 import { basicsOf, lineageOf, membersOf, Shape } from '../shared/shape.js';
 
 const options = defineOptions({
@@ -32,7 +32,7 @@ export default definePartTransform({
     return {
       hidesKeys: exclude.length + include.length > 0,
       apply: hider(part, (schema) => {
-        refuseNestedNames(schema, exclude);
+        refuseNearMisses(schema, exclude);
         const members = membersOf(schema, useDefaults)
           .filter(keeps)
           .map((member) => ({

@@ -3,12 +3,15 @@ const MOST_ENTRIES = 10_000;
 /** Derives once per object, such as a schema, and forgets along with it. */
 export function memoize<K extends object, V>(derive: (key: K) => V): (key: K) => V {
   const results = new WeakMap<K, V>();
+  // Records come in runs of one table.
+  let lastKey: K | undefined;
+  let last: V;
   return (key) => {
-    const known = results.get(key);
-    if (known !== undefined || results.has(key)) return known as V;
-    const result = derive(key);
-    results.set(key, result);
-    return result;
+    if (key === lastKey) return last;
+    let result = results.get(key) as V;
+    if (result === undefined && !results.has(key)) results.set(key, (result = derive(key)));
+    lastKey = key;
+    return (last = result);
   };
 }
 

@@ -94,17 +94,21 @@ export function hider(
   };
 }
 
-/** Kafka's transforms see only the top level, so there a column's name would hide nothing. */
-export function refuseNestedNames(schema: StructSchema, names: readonly string[]): void {
-  const row = imagesOf(schema)?.row;
-  if (!row) return;
-  const missed = names.find(
-    (name) =>
-      fieldIndex(schema, name) < 0 && fieldIndex(row, name.replace(/^(?:before|after)\./, '')) >= 0,
-  );
-  if (missed === undefined) return;
-  throw new Error(
-    `${missed} is a column inside the envelope, where this transform cannot hide it. Put ` +
-      'ExtractNewRecordState first, or use debezium.source.column.exclude.list or column.mask.*.',
-  );
+/** A name that the schema lacks hides nothing. That is an error where a column is clearly meant. */
+export function refuseNearMisses(schema: StructSchema, names: readonly string[]): void {
+  const lookalike = (struct: StructSchema | undefined, name: string): string | undefined =>
+    struct?.fields.find((field) => field.name.toLowerCase() === name.toLowerCase())?.name;
+  for (const name of names.filter((wanted) => fieldIndex(schema, wanted) < 0)) {
+    const meant = lookalike(schema, name);
+    if (meant !== undefined && !names.includes(meant)) {
+      throw new Error(`${name} would not hide the field ${meant}. Name it in that letter case.`);
+    }
+    // Kafka's transforms see only the top level.
+    if (lookalike(imagesOf(schema)?.row, name.replace(/^(?:before|after)\./, ''))) {
+      throw new Error(
+        `${name} is a column inside the envelope, where this transform cannot hide it. Put ` +
+          'ExtractNewRecordState first, or use debezium.source.column.exclude.list or column.mask.*.',
+      );
+    }
+  }
 }

@@ -2,22 +2,36 @@
 // schemas must be the same object.
 import type { ArraySchema, Field, Schema, StructSchema } from '../../record/schema.js';
 import type { SchemaTraits } from '../../record/schema.js';
-import { BoundedCache, memoize } from './memoize.js';
+import { memoize } from './memoize.js';
 
-let count = 0;
-const numberOf = memoize((_schema: Schema) => count++);
-const structs = new BoundedCache<string, StructSchema>();
+const MOST_NODES = 100_000;
 
-type Traits = Pick<SchemaTraits, 'optional' | 'name' | 'version'>;
+/** A schema is at the end of the path that its traits and fields spell. */
+interface Node {
+  readonly next: Map<unknown, Node>;
+  schema?: StructSchema;
+}
+
+let root: Node = { next: new Map() };
+let nodes = 0;
+
+function follow(node: Node, step: unknown): Node {
+  let next = node.next.get(step);
+  if (!next) {
+    node.next.set(step, (next = { next: new Map() }));
+    nodes++;
+  }
+  return next;
+}
 
 export function pooledStruct(
-  { optional, name, version }: Traits,
+  { optional, name, version }: Pick<SchemaTraits, 'optional' | 'name' | 'version'>,
   fields: readonly Field[],
 ): StructSchema {
-  let key = `${optional} ${version} ${name?.length} ${name}`;
-  for (const field of fields)
-    key += ` ${numberOf(field.schema)} ${field.name.length} ${field.name}`;
-  return structs.get(key, () => ({ type: 'struct', fields, optional, name, version }));
+  if (nodes > MOST_NODES) [root, nodes] = [{ next: new Map() }, 0];
+  let node = follow(follow(follow(root, optional), version), name);
+  for (const field of fields) node = follow(follow(node, field.name), field.schema);
+  return (node.schema ??= { type: 'struct', fields, optional, name, version });
 }
 
 export const pooledArray = memoize((items: Schema): ArraySchema => ({

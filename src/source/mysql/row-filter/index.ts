@@ -40,6 +40,7 @@ interface Learned {
 
 export class RowFilters {
   private byTable: ReadonlyMap<string, Learned> | undefined;
+  private ignoresCase = false;
 
   constructor(
     private readonly options: ValuesOf<typeof rowFilterOptions>,
@@ -50,6 +51,7 @@ export class RowFilters {
   async check(server: Server, session: Session): Promise<Finding[]> {
     const { conditions } = this.options;
     if (this.byTable || conditions.length === 0) return [];
+    this.ignoresCase = server.traits.lowerCaseTableNames > 0;
     const tables = await listTables(session);
     const byTable = new Map<string, Learned>();
     const findings: Finding[] = [];
@@ -57,12 +59,12 @@ export class RowFilters {
       const key = KEY + parts[0];
       try {
         const name = this.find(parts[0]!, tables);
-        if (byTable.has(tableId(name))) throw new Error(`${tableId(name)} has another filter`);
+        if (byTable.has(this.keyOf(name))) throw new Error(`${tableId(name)} has another filter`);
         const collations = await collationsFor(condition, name, session);
         const table = (await learnTable(server, session, name))?.definition;
         const place: Scope['place'] = (cell) => ({ cell, wire: 'binlog' });
         if (table) compile(condition, { table, collations, place });
-        byTable.set(tableId(name), { key, condition, collations });
+        byTable.set(this.keyOf(name), { key, condition, collations });
       } catch (cause) {
         if (cause instanceof ConnectionLost) throw cause;
         findings.push({ level: 'error', problem: unusable(key, cause).problem, remedy: REMEDY });
@@ -81,7 +83,7 @@ export class RowFilters {
   /** Undefined if the table has no filter. */
   testFor(table: TableDefinition, place: Scope['place']): RowTest | undefined {
     if (this.options.conditions.length === 0) return undefined;
-    const learned = this.byTable!.get(tableId(table));
+    const learned = this.byTable!.get(this.keyOf(table));
     if (!learned) return undefined;
     const { key, condition, collations } = learned;
     try {
@@ -98,8 +100,15 @@ export class RowFilters {
     }
   }
 
+  /** A server that ignores letter case may list a name in one case and log it in another. */
+  private keyOf(table: TableName): string {
+    return this.ignoresCase ? tableId(table).toLowerCase() : tableId(table);
+  }
+
   private find(written: string, tables: readonly TableName[]): TableName {
-    const exact = tables.filter((table) => tableId(table) === written);
+    const exact = tables.filter(
+      (table) => this.keyOf(table) === (this.ignoresCase ? written.toLowerCase() : written),
+    );
     // A variable's name has lost its letter case and punctuation.
     const found =
       exact.length > 0 ? exact : tables.filter((table) => dotted(tableId(table)) === written);
