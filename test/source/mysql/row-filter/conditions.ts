@@ -3,6 +3,7 @@ export const COLUMNS = `(id INT PRIMARY KEY, n INT, big BIGINT UNSIGNED, price D
   span TIME(2), word VARCHAR(20), general VARCHAR(20) COLLATE utf8mb4_general_ci,
   uca VARCHAR(20) COLLATE utf8mb4_unicode_ci, exact VARCHAR(20) COLLATE utf8mb4_bin,
   latin CHAR(20) COLLATE latin1_swedish_ci, state ENUM('Open', 'shut'), raw BINARY(3), doc JSON,
+  newer VARCHAR(20) COLLATE utf8mb4_unicode_520_ci, old VARCHAR(20) COLLATE utf8mb3_general_ci,
   czech VARCHAR(5) COLLATE utf8mb4_czech_ci) DEFAULT CHARSET utf8mb4`;
 
 const WORDS = [
@@ -47,6 +48,8 @@ const VALUES = {
   state: ['NULL', "'Open'", "'shut'"],
   raw: ['NULL', "'a'", "x'610000'", "'abc'", "'ABC'"],
   doc: ['NULL', "'null'", "'{}'"],
+  newer: ['NULL', ...WORDS],
+  old: ['NULL', ...WORDS],
 };
 
 export const ROWS = Array.from({ length: WORDS.length + 1 }, (_, row) =>
@@ -68,6 +71,7 @@ export const CONDITIONS = [
   "word LIKE 'A_T%v_' OR word LIKE 'a\\%_' OR word LIKE 'stras%'",
   "general IN ('active ', 'strase', '😀', 'и') OR general LIKE 'A_B'",
   "uca NOT IN ('active', 'straße', '😀', 'й', '東京')",
+  "newer IN ('active', '😀', 'и', 'al') OR old IN ('strase', 'й')",
   "exact = 'active' OR exact LIKE '_' OR latin IN ('ål', 'YL')",
   "state = 'OPEN' AND raw <> 'a\\0\\0' OR raw = x'616263'",
 ];
