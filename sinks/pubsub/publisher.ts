@@ -9,8 +9,6 @@ const RECONNECTING = {
   'grpc.initial_reconnect_backoff_ms': 100,
   'grpc.max_reconnect_backoff_ms': 1000,
 };
-/** Finds a connection that has gone silent, which a call's deadline does not close. */
-const KEEPALIVE = { 'grpc.keepalive_time_ms': 300_000, 'grpc.keepalive_timeout_ms': 10_000 };
 
 export type PubsubMessage = protos.google.pubsub.v1.IPubsubMessage;
 
@@ -24,6 +22,14 @@ type Stub = Record<
     done: (error: grpc.ServiceError | null) => void,
   ) => grpc.ClientUnaryCall
 >;
+
+interface Connection {
+  readonly client: v1.PublisherClient;
+  readonly stub: Stub;
+  readonly compression: grpc.compressionAlgorithms;
+}
+
+export const codeOf = (error: unknown) => (error as Partial<grpc.ServiceError>).code;
 
 export function endpointOf({ address, endpoint, region }: PubsubOptions): ClientOptions {
   const target = address ?? endpoint ?? (region && `${region}-pubsub.googleapis.com:443`);
@@ -44,9 +50,11 @@ export function endpointOf({ address, endpoint, region }: PubsubOptions): Client
  * its own calls are not used, because they cannot be cancelled and its ordered queue reorders.
  */
 export class Publisher {
-  private readonly clients: v1.PublisherClient[] = [];
-  private readonly plain: Stub[] = [];
-  private readonly compressing: Stub[] = [];
+  /** Those that are not closed. */
+  private readonly clients = new Set<v1.PublisherClient>();
+  private readonly plain: Connection[] = [];
+  private readonly compressing: Connection[] = [];
+  private auth: ClientOptions['auth'];
   private readonly calls = new Set<grpc.ClientUnaryCall>();
   private turn = 0;
 
@@ -56,26 +64,32 @@ export class Publisher {
   async connect(): Promise<string> {
     const { concurrency, compressFromBytes } = this.options;
     for (let calls = 0; calls < concurrency; calls += CALLS_PER_CONNECTION) {
-      this.plain.push(await this.createStub(grpc.compressionAlgorithms.identity));
+      this.plain.push(await this.createConnection(grpc.compressionAlgorithms.identity));
       if (compressFromBytes < 0) continue;
-      this.compressing.push(await this.createStub(grpc.compressionAlgorithms.gzip));
+      this.compressing.push(await this.createConnection(grpc.compressionAlgorithms.gzip));
     }
-    return namedProject(this.options) ?? (await this.clients[0]!.getProjectId());
+    return namedProject(this.options) ?? (await this.plain[0]!.client.getProjectId());
   }
 
   getTopic(topic: string): Promise<void> {
-    return this.call(this.plain[0]!, 'getTopic', { topic });
+    return this.call(this.plain[0]!.stub, 'getTopic', { topic });
   }
 
-  publish(topic: string, messages: PubsubMessage[]): Promise<void> {
+  async publish(topic: string, messages: PubsubMessage[]): Promise<void> {
     const { compressFromBytes } = this.options;
     const compresses =
       compressFromBytes >= 0 &&
       messages.reduce((bytes, { data }) => bytes + (data?.length ?? 0), 0) >= compressFromBytes;
-    const stubs = compresses ? this.compressing : this.plain;
+    const pool = compresses ? this.compressing : this.plain;
     // A trickle stays on the first connection.
-    this.turn = this.calls.size === 0 ? 0 : (this.turn + 1) % stubs.length;
-    return this.call(stubs[this.turn]!, 'publish', { topic, messages });
+    this.turn = this.calls.size === 0 ? 0 : (this.turn + 1) % pool.length;
+    const connection = pool[this.turn]!;
+    try {
+      await this.call(connection.stub, 'publish', { topic, messages });
+    } catch (error) {
+      if (codeOf(error) === grpc.status.DEADLINE_EXCEEDED) await this.replace(connection, pool);
+      throw error;
+    }
   }
 
   cancelCalls(): void {
@@ -85,24 +99,32 @@ export class Publisher {
   async close(): Promise<void> {
     this.cancelCalls();
     // One that found no credentials fails again here.
-    await Promise.allSettled(this.clients.splice(0).map((client) => client.close()));
+    const closing = [...this.clients].map((client) => client.close());
+    this.clients.clear();
+    await Promise.allSettled(closing);
   }
 
-  private async createStub(compression: grpc.compressionAlgorithms): Promise<Stub> {
-    const [first] = this.clients;
+  /** gRPC would keep using a connection that has gone silent. The old one's calls may still end. */
+  private async replace(old: Connection, pool: Connection[]): Promise<void> {
+    if (!this.clients.delete(old.client)) return;
+    pool[pool.indexOf(old)] = await this.createConnection(old.compression);
+    await old.client.close();
+  }
+
+  private async createConnection(compression: grpc.compressionAlgorithms): Promise<Connection> {
     const client = new v1.PublisherClient({
       ...endpointOf(this.options),
       ...RECONNECTING,
-      ...KEEPALIVE,
-      ...(first && { auth: first.auth }),
+      auth: this.auth,
       projectId: namedProject(this.options),
       'grpc.use_local_subchannel_pool': 1,
       'grpc.default_compression_algorithm': compression,
       'grpc.enable_retries': 0,
       'grpc.enable_channelz': 0,
     });
-    this.clients.push(client);
-    return (await client.initialize()) as unknown as Stub;
+    this.auth = client.auth;
+    this.clients.add(client);
+    return { client, compression, stub: (await client.initialize()) as unknown as Stub };
   }
 
   private call(

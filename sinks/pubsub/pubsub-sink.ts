@@ -7,7 +7,7 @@ import { InvalidRequest, type Part, sendParts } from '../common/parts.js';
 import { followsDelete } from '../common/tombstones.js';
 import { Layout } from './layout.js';
 import { PREFIX, type PubsubOptions } from './options.js';
-import { Publisher } from './publisher.js';
+import { codeOf, Publisher } from './publisher.js';
 
 const REQUEST_MESSAGES = 1000;
 /** The service's 10 MB, less the topic's name. */
@@ -17,8 +17,6 @@ const TOPIC_NAME = /^(?!goog)[a-z][\w.~+%-]{2,254}$/i;
 const CHECK_CREDENTIALS =
   'Check GOOGLE_APPLICATION_CREDENTIALS or the service account of this workload';
 const { INVALID_ARGUMENT, NOT_FOUND, PERMISSION_DENIED, UNAUTHENTICATED } = grpc.status;
-
-const codeOf = (error: unknown) => (error as Partial<grpc.ServiceError>).code;
 
 export class PubsubSink implements Sink {
   readonly limits: SinkLimits;

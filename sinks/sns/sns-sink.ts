@@ -1,4 +1,9 @@
-import { GetTopicAttributesCommand, PublishBatchCommand, SNSClient } from '@aws-sdk/client-sns';
+import {
+  GetTopicAttributesCommand,
+  ListTopicsCommand,
+  PublishBatchCommand,
+  SNSClient,
+} from '@aws-sdk/client-sns';
 import { FatalError, messageOf } from '../../src/index.js';
 import type { Logger, Message, SendFailure, SinkContext } from '../../src/index.js';
 import { clientConfig, codeOf, proveCredentials } from '../aws/client.js';
@@ -27,16 +32,13 @@ export class SnsSink extends EntrySink {
 
   async open(): Promise<void> {
     const { arn, arnPrefix, region } = this.options;
-    const onlyTopic = arnPrefix ? undefined : arn;
-    const anyTopic = `${arnPrefix ?? `arn:aws:sns:${region}:000000000000:`}tailrace-check`;
+    if (arnPrefix || !arn) return proveCredentials(this.client.send(new ListTopicsCommand({})));
     try {
-      const read = new GetTopicAttributesCommand({ TopicArn: onlyTopic ?? anyTopic });
-      await proveCredentials(this.client.send(read));
+      await proveCredentials(this.client.send(new GetTopicAttributesCommand({ TopicArn: arn })));
     } catch (error) {
       if (!isMissing(error) && !isBadArn(error)) throw error;
-      if (!onlyTopic) return;
       throw new FatalError(
-        `The topic ${onlyTopic} does not exist in ${region}.`,
+        `The topic ${arn} does not exist in ${region}.`,
         `Create it, or correct ${PREFIX}topic.arn and ${PREFIX}region.`,
       );
     }

@@ -1,10 +1,13 @@
 import { generateKeyPairSync, hash } from 'node:crypto';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { endpointOf } from '../../../sinks/pubsub/publisher.js';
+import { startProxy } from '../../../tools/servers/proxy.js';
 import { PUBSUB_PROJECT, startPubsub } from '../../../tools/servers/pubsub.js';
 import { tempDir } from '../../../tools/support/cleanup.js';
+import { LOOPBACK } from '../../../tools/support/ports.js';
 import { change, NO_KEY, rowOf, rows, TOMBSTONE } from '../../engine/harness.js';
 import { deadLetterFile, deliverAll, header, textKey } from '../cloud.js';
 
@@ -14,7 +17,7 @@ const authorities = await vi.hoisted(async () => {
   return (process.env.GRPC_DEFAULT_SSL_ROOTS_FILE_PATH = `${tempDir('roots')}/roots.pem`);
 });
 
-const [INVALID_ARGUMENT, PERMISSION_DENIED] = [3, 7];
+const [INVALID_ARGUMENT, DEADLINE_EXCEEDED, PERMISSION_DENIED] = [3, 4, 7];
 let emulator;
 let topics = 0;
 
@@ -128,6 +131,20 @@ test('falls back on the default destination', async () => {
   const fallback = { 'tailrace.delivery.default.destination': topic };
   expect(await deliver('shop.absent', rows(0, 4, 1), {}, fallback)).toBeUndefined();
   expect((await emulator.messages(topic)).map(rowOf)).toEqual(rows(0, 4, 1));
+});
+
+test('opens a new connection when a request gets no answer in time', async () => {
+  const topic = await newTopic();
+  const proxy = await startProxy(emulator.port);
+  onTestFinished(proxy.stop);
+  await emulator.fail(topic, { code: DEADLINE_EXCEEDED, times: 1 });
+  const connect = vi.spyOn(net, 'connect');
+  onTestFinished(() => connect.mockRestore());
+  const options = { address: `${LOOPBACK}:${proxy.port}`, concurrency: 1 };
+  expect(await deliver(topic, rows(0, 2), options)).toBeUndefined();
+  // The proxy makes one connection for each of the sink's.
+  expect(connect.mock.calls.filter(([to]) => to.port === emulator.port)).toHaveLength(2);
+  expect((await emulator.messages(topic)).map(rowOf)).toEqual(rows(0, 2));
 });
 
 test('compresses the requests that reach the threshold', async () => {
