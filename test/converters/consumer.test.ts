@@ -1,4 +1,5 @@
 // Avro and Protobuf from a real server, read by Confluent's Python client.
+import fs from 'node:fs';
 import { parse } from 'lossless-json';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { consume } from '../../tools/consumer/consumer.js';
@@ -93,6 +94,22 @@ describe('every column type', () => {
     const decoded = await decode(recordsOf(format), ['key', 'value']);
     expect(decoded.map(essence)).toEqual(expected.map(essence));
     expect(recordsOf(format).at(-1).value).toBeNull();
+  });
+
+  // Registered for this table by Debezium 3.6.1 with Apicurio's AvroConverter 2.6.13.
+  test("Avro schemas equal those of Debezium's subjects, byte for byte", () => {
+    const recorded = fs.readFileSync(
+      new URL('fixtures/avro-schemas.jsonl', import.meta.url),
+      'utf8',
+    );
+    const ours = ['key', 'value'].map(
+      (part) => registry.subjects.get(`avro.kinds.types-${part}`)[0].schema,
+    );
+    // Debezium misreads the default 0xFF00.
+    const expected = recorded
+      .replaceAll('"t.kinds', '"avro.kinds')
+      .replaceAll('"FF0"', JSON.stringify('\xff\0'));
+    expect(ours).toEqual(expected.trim().split('\n'));
   });
 
   test("Connect's logical types are Avro's", async () => {
