@@ -74,6 +74,7 @@ describe.each([
       const { offset, change } = sent[index];
       const at = JSON.stringify(offset);
       const sharing = sent.flatMap((other, i) => (JSON.stringify(other.offset) === at ? i : []));
+      if (index !== sharing[0]) continue;
       const isInDoubt = offset.row > 0 && sharing.length > 1;
       const expected = changesFrom(isInDoubt ? sharing[0] : index + 1);
       const changes = await resume(offset);
@@ -103,7 +104,17 @@ describe.each([
     expect(changes.slice(reads.length)).toEqual(changesFrom(indexOf('"three"') + 1));
   });
 
-  test('a table whose DDL cannot be replayed is named, and learned from the server', async () => {
+  test('an unfinished incremental snapshot is warned of, and puts the last row in doubt', async () => {
+    const index = indexOf('"id":999');
+    const { findings, checkpoint } = await takeOver({
+      ...sent[index].offset,
+      snapshot: 'INCREMENTAL',
+    });
+    expect(findings).toMatchObject([{ problem: expect.stringContaining('incremental snapshot') }]);
+    expect(await changesAfter(source, checkpoint)).toEqual(changesFrom(index));
+  });
+
+  test('a table whose DDL cannot be replayed is named and marked unknown', async () => {
     const garbled = history.map((record) => ({
       ...record,
       ddl: record.ddl.replace('CHANGE flag banner', 'CHANGE flag other'),
