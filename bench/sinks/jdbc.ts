@@ -1,5 +1,9 @@
 import { Client } from 'pg';
-import { POSTGRESQL_PASSWORD, POSTGRESQL_USER, startPostgresql } from '../../tools/servers/postgresql.js';
+import {
+  POSTGRESQL_PASSWORD,
+  POSTGRESQL_USER,
+  startPostgresql,
+} from '../../tools/servers/postgresql.js';
 import { LOOPBACK } from '../../tools/support/ports.js';
 import { chunks, sendAll, type SinkBench } from '../sink.js';
 
@@ -20,7 +24,8 @@ export default {
           [`${PREFIX}password`]: POSTGRESQL_PASSWORD,
         };
       },
-      count: async (topic) => Number((await server.sql(`SELECT count(*) FROM ${tableOf(topic)}`))[0]?.count),
+      count: async (topic) =>
+        Number((await server.sql(`SELECT count(*) FROM ${tableOf(topic)}`))[0]?.count),
       stop: server.stop,
     };
   },
@@ -30,14 +35,23 @@ export default {
     const login = { user: POSTGRESQL_USER, password: POSTGRESQL_PASSWORD, database: 'postgres' };
     const client = new Client({ host: LOOPBACK, port: Number(port), ...login });
     await client.connect();
-    const rows = messages.map(({ value }) => (JSON.parse(String(value)) as { after: Record<string, unknown> }).after);
+    const rows = messages.map(
+      ({ value }) => (JSON.parse(String(value)) as { after: Record<string, unknown> }).after,
+    );
     const [key, ...others] = Object.keys(rows[0]!).map((name) => `"${name}"`);
     const table = tableOf(topic);
-    await client.query(`CREATE TABLE ${table} (${key} bigint PRIMARY KEY, ${others.join(' text, ')} text)`);
+    await client.query(
+      `CREATE TABLE ${table} (${key} bigint PRIMARY KEY, ${others.join(' text, ')} text)`,
+    );
     const upsert = `ON CONFLICT (${key}) DO UPDATE SET ${others.map((name) => `${name} = EXCLUDED.${name}`).join()}`;
     const statements = chunks(rows, 512).map((batch) => {
       const values: unknown[] = [];
-      const tuples = batch.map((row) => `(${Object.values(row).map((value) => `$${values.push(value)}`).join()})`);
+      const tuples = batch.map(
+        (row) =>
+          `(${Object.values(row)
+            .map((value) => `$${values.push(value)}`)
+            .join()})`,
+      );
       return { text: `INSERT INTO ${table} VALUES ${tuples.join()} ${upsert}`, values };
     });
     return () => sendAll(statements, 1, (statement) => client.query(statement));

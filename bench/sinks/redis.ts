@@ -13,7 +13,10 @@ export default {
     return {
       async prepare() {
         await redis.client.flushall();
-        return { [`${PREFIX}address`]: `${LOOPBACK}:${redis.port}`, [`${PREFIX}password`]: REDIS_PASSWORD };
+        return {
+          [`${PREFIX}address`]: `${LOOPBACK}:${redis.port}`,
+          [`${PREFIX}password`]: REDIS_PASSWORD,
+        };
       },
       count: (topic) => redis.client.xlen(topic),
       stop: redis.stop,
@@ -24,7 +27,9 @@ export default {
     await client.ping();
     return () =>
       sendAll(chunks(messages, 500), 1, (batch) =>
-        batch.reduce((all, { key, value }) => all.xadd(topic, '*', key, value), client.multi()).exec(),
+        batch
+          .reduce((all, { key, value }) => all.xadd(topic, '*', key, value), client.multi())
+          .exec(),
       );
   },
 } satisfies SinkBench;

@@ -59,6 +59,16 @@ test('a masked key is secret, also in the headers of a key change', async () => 
   expect(record.headers.map(({ schema, value }) => jsonText(schema, value))).toEqual(['{"id":0}']);
 });
 
+test("a masked key cannot be guessed from a snapshot row's id, which stays unique", async () => {
+  const apply = await chain(mask('id', 'Key'));
+  const [first, second] = ['digest-1', 'digest-2'].map((id) =>
+    String(apply(change('create', { kind: 'read', id })).id),
+  );
+  expect(first).not.toContain('digest');
+  expect(first).not.toBe(second);
+  expect(apply(change('create', { id: 'streamed' })).id).toBe('streamed');
+});
+
 test("a key is secret if one of its columns is masked in the value, and not for another's sake", async () => {
   expect((await chain(UNWRAP, mask('id')))(change('create')).origin.hasSecretKey).toBe(true);
   expect((await chain(UNWRAP, mask('name')))(change('create')).origin.hasSecretKey).toBe(false);

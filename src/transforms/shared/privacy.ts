@@ -1,5 +1,6 @@
 // What a transform masks or drops must not leave by another way: in a header, or in a log.
-import type { ChangeRecord, RecordOrigin } from '../../record/change-record.js';
+import { createHmac, randomBytes } from 'node:crypto';
+import type { ChangeRecord, ChangeId } from '../../record/change-record.js';
 import { fieldIndex, type Struct, type StructSchema } from '../../record/schema.js';
 import { copyOf, imagesOf, KEY, type Part, structOf, withHeaders } from './records.js';
 import { lineageOf, type Shape, type TracedField } from './shape.js';
@@ -30,23 +31,28 @@ export function dropStored(record: ChangeRecord): ChangeRecord {
   return keepStored(record, () => false);
 }
 
-class SecretKeyOrigin implements RecordOrigin {
-  readonly table: string | null;
-  readonly hasSecretKey = true;
+const ID_SECRET = randomBytes(16);
 
-  constructor(private readonly origin: RecordOrigin) {
-    this.table = origin.table;
-  }
-
-  describePosition(): string {
-    return this.origin.describePosition();
-  }
+/** A snapshot row's id is a digest of its key, from which a short key could be guessed. */
+function unguessable(id: ChangeId): ChangeId {
+  return {
+    toString: () => createHmac('sha256', ID_SECRET).update(id.toString()).digest('base64url'),
+  };
 }
 
 export function withSecretKey(record: ChangeRecord): ChangeRecord {
-  if (record.origin.hasSecretKey) return record;
+  const { kind, id, origin } = record;
+  if (origin.hasSecretKey) return record;
   const copy = copyOf(record);
-  copy.origin = new SecretKeyOrigin(record.origin);
+  copy.origin = {
+    table: origin.table,
+    hasSecretKey: true,
+    ddl: origin.ddl,
+    transactionNumber: origin.transactionNumber,
+    endsTransaction: origin.endsTransaction,
+    describePosition: () => origin.describePosition(),
+  };
+  if (kind === 'read') copy.id = unguessable(id);
   return copy;
 }
 
