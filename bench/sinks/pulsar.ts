@@ -5,7 +5,7 @@ import { chunks, sendAll, type SinkBench } from '../sink.js';
 
 const PREFIX = 'debezium.sink.pulsar.client.';
 /** As the sink's `producer.maxPendingMessages`. */
-const WINDOW = 2000;
+const WINDOW = 10_000;
 
 export default {
   client: 'pulsar-client',

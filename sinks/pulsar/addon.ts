@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { FatalError, messageOf } from '../../src/index.js';
 
 export interface OutgoingMessage {
-  data: Buffer | null;
+  data: Buffer;
   partitionKey: string;
   properties?: Record<string, string>;
 }

@@ -1,6 +1,9 @@
 import type { Format } from '../../src/index.js';
 import { type PulsarOptions, windowOf } from './options.js';
 
+/** Each chunk of a record takes a place in the queue. */
+const ROOM_FOR_CHUNKS = 1_000_000;
+
 export function clientConfig(options: PulsarOptions): object {
   const { serviceUrl, useTls } = options;
   return {
@@ -29,7 +32,7 @@ export function producerConfig(options: PulsarOptions, value: Format): object {
     // A message that times out or finds the queue full fails while later ones go on, leaving a gap.
     // So neither may happen: the client resends in order until the engine's deadline.
     sendTimeoutMs: 2 ** 31 - 1,
-    maxPendingMessages: windowOf(options) + 1_000_000,
+    maxPendingMessages: windowOf(options) + ROOM_FOR_CHUNKS,
     batchingEnabled: options.batching,
     batchingType: options.batchingType,
     batchingMaxMessages: options.batchMessages,

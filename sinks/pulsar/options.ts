@@ -152,7 +152,7 @@ export const pulsarOptions = defineOptions({
       key: 'producer.maxPendingMessages',
       type: types.integer(0, 2 ** 30),
       default: '0',
-      doc: 'The most records that await confirmation; 0 means 2000.',
+      doc: 'The most records that await confirmation; 0 means 10000.',
     },
     chunking: {
       key: 'producer.chunkingEnabled',
@@ -204,4 +204,4 @@ export const pulsarOptions = defineOptions({
 
 export type PulsarOptions = ValuesOf<typeof pulsarOptions>;
 
-export const windowOf = ({ maxPending }: PulsarOptions): number => maxPending || 2000;
+export const windowOf = ({ maxPending }: PulsarOptions): number => maxPending || 10_000;

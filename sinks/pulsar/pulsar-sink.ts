@@ -1,4 +1,5 @@
 import {
+  ByteWriter,
   FatalError,
   type Message,
   type SendFailure,
@@ -12,6 +13,7 @@ import { within } from '../common/within.js';
 import { type Client, loadAddon, type OutgoingMessage, type Producer } from './addon.js';
 import { authenticationOf } from './authentication.js';
 import { clientConfig, producerConfig } from './client-config.js';
+import { ClientLog } from './client-log.js';
 import { PREFIX, type PulsarOptions, windowOf } from './options.js';
 import { partitionOf } from './partitioning.js';
 import { Producers } from './producers.js';
@@ -22,7 +24,6 @@ const NUL = /\0/;
 /** Looking up a partition never creates its topic. */
 const PROBE_TOPIC = 'tailrace-probe-partition-0';
 const CLOSE_GRACE_MS = 1000;
-const WARNING_INTERVAL_MS = 5000;
 
 interface Sent {
   readonly messages: Message[];
@@ -33,13 +34,15 @@ export class PulsarSink implements Sink {
   readonly limits: SinkLimits;
   private client: Client | undefined;
   private producers!: Producers;
-  private lastWarning = '';
-  private quietUntil = Infinity;
+  private readonly clientLog: ClientLog;
+  /** The addon copies a payload at once, so one buffer serves them all. */
+  private readonly payload = new ByteWriter();
 
   constructor(
     private readonly options: PulsarOptions,
     private readonly context: SinkContext,
   ) {
+    this.clientLog = new ClientLog(context.log);
     this.limits = {
       deliveryTimeoutMs: options.deliveryTimeoutMs || options.sendTimeoutMs,
       batchMessages: windowOf(options),
@@ -50,9 +53,10 @@ export class PulsarSink implements Sink {
     const { options } = this;
     const { authPlugin, authParams = '' } = options;
     const addon = loadAddon();
-    addon.Client.setLogHandler((_level, _file, _line, text) => this.warn(text));
+    this.clientLog.listen(addon);
     const authentication =
-      authPlugin && authenticationOf(addon, authPlugin, authParams, (text) => this.warn(text));
+      authPlugin &&
+      authenticationOf(addon, authPlugin, authParams, (text) => this.clientLog.warn(text));
     try {
       const logLevel = addon.LogLevel.WARN;
       this.client = new addon.Client({ ...clientConfig(options), authentication, logLevel });
@@ -62,7 +66,7 @@ export class PulsarSink implements Sink {
     } catch (error) {
       this.explainFailedProbe(resultOf(error));
     }
-    this.quietUntil = 0;
+    this.clientLog.passOn();
   }
 
   async send(messages: readonly Message[], signal: AbortSignal): Promise<readonly SendFailure[]> {
@@ -87,14 +91,15 @@ export class PulsarSink implements Sink {
       own.messages.push(message);
       own.receipts.push(producer.send(this.outgoing(message, key)));
     }
-    await Promise.all([...sent].map((entry) => this.settle(...entry, failures)));
+    const settled = [...sent].map((entry) => this.settle(...entry, failures));
+    await this.clientLog.watch(Promise.all(settled));
     return failures.list();
   }
 
   async close(): Promise<void> {
     const { client } = this;
     this.client = undefined;
-    this.quietUntil = Infinity;
+    this.clientLog.stop();
     if (client) await within(CLOSE_GRACE_MS, 'no answer', client.close()).catch(() => {});
   }
 
@@ -102,7 +107,7 @@ export class PulsarSink implements Sink {
   private explainFailedProbe(result: string): void {
     if (result === 'TopicNotFound' || result === 'AuthorizationError') return;
     throwIfFatal(result, this.options.serviceUrl);
-    const cause = [result, this.lastWarning].filter(Boolean).join(': ');
+    const cause = [result, this.clientLog.lastWarning].filter(Boolean).join(': ');
     throw new FatalError(
       `Cannot connect to Pulsar at ${this.options.serviceUrl} (${cause}).`,
       `Check ${PREFIX}client.serviceUrl, the credentials and the TLS settings.`,
@@ -134,7 +139,11 @@ export class PulsarSink implements Sink {
   }
 
   private outgoing(message: Message, partitionKey: string): OutgoingMessage {
-    const { value: data, headers } = message;
+    const { payload } = this;
+    const { headers } = message;
+    payload.clear();
+    message.writeValue(payload);
+    const data = payload.buffer.subarray(0, payload.length);
     if (headers.length === 0) return { data, partitionKey };
     const properties = Object.fromEntries(textHeaders(headers, this.context.formats.header, NUL));
     return { data, partitionKey, properties };
@@ -175,13 +184,5 @@ export class PulsarSink implements Sink {
     const reason =
       "its limit is the broker's maxMessageSize, 5 MiB by default, unless producer.chunkingEnabled is set";
     failures.add('rejected', message, reason);
-  }
-
-  /** The client reconnects by itself, so its warnings are the only sign of an outage. */
-  private warn(text: string): void {
-    this.lastWarning = text;
-    if (performance.now() < this.quietUntil) return;
-    this.quietUntil = performance.now() + WARNING_INTERVAL_MS;
-    this.context.log.warn(`Pulsar client: ${text}`);
   }
 }

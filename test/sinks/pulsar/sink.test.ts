@@ -7,7 +7,14 @@ import { startPulsar, TOKEN_PLUGIN } from '../../../tools/servers/pulsar.js';
 import { tempDir } from '../../../tools/support/cleanup.js';
 import { LOOPBACK } from '../../../tools/support/ports.js';
 import { NO_KEY, rowOf, rows } from '../../engine/harness.js';
-import { deliver, header, newTopic, refusal, sinkProperties } from '../broker-harness.js';
+import {
+  deliver,
+  header,
+  newTopic,
+  READ_BACK,
+  refusal,
+  sinkProperties,
+} from '../broker-harness.js';
 import { faultsIn } from '../conformance/history.js';
 import { cannot, describeConformance, WRONG_SECRET } from '../conformance/suite.js';
 
@@ -17,12 +24,15 @@ let pulsar;
 let client;
 let proxyPort;
 
-const dial = () =>
-  new Pulsar.Client({
-    serviceUrl: pulsar.url,
-    authentication: new Pulsar.AuthenticationToken({ token: pulsar.token }),
-    logLevel: Pulsar.LogLevel.ERROR,
-  });
+// The addon keeps reading the first client's log level, for the sinks' clients too.
+const clients = [];
+
+function dial() {
+  const authentication = new Pulsar.AuthenticationToken({ token: pulsar.token });
+  const logLevel = Pulsar.LogLevel.WARN;
+  clients.push(new Pulsar.Client({ serviceUrl: pulsar.url, authentication, logLevel }));
+  return clients.at(-1);
+}
 
 afterAll(async () => {
   await client?.close();
@@ -156,6 +166,18 @@ describe('pulsar', () => {
     const sent = rows(0, 20).map((row) => ({ ...row, note: 'x'.repeat(MAX_MESSAGE_SIZE / 2) }));
     const huge = properties({ 'producer.batchingMaxBytes': MAX_MESSAGE_SIZE * 10 });
     expect(await refusal(huge, newTopic(), sent)).toContain('producer.batchingMaxBytes');
+  });
+
+  test("stops at a topic's own size limit, which the client would retry for ever", async () => {
+    const topic = newTopic();
+    const policy = `${topicPath(topic)}/maxMessageSize`;
+    await pulsar.admin('PUT', topicPath(topic));
+    await pulsar.admin('POST', policy, 1000);
+    const row = { id: 1, n: 1, note: 'x'.repeat(2000) };
+    // The policy takes a moment to apply.
+    await expect
+      .poll(() => refusal(properties(), topic, [row]), READ_BACK)
+      .toContain("its topic's maxMessageSize");
   });
 
   test('names a namespace that does not exist, and creates nothing by connecting', async () => {

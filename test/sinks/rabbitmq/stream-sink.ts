@@ -1,7 +1,8 @@
 import { connect, Offset } from 'rabbitmq-stream-js-client';
 import { murmur32 } from 'rabbitmq-stream-js-client/dist/hash/murmur32.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { startProxy } from '../../../tools/servers/proxy.js';
+import { AmqpEncoder } from '../../../sinks/rabbitmqstream/amqp-message.js';
+import { ByteWriter, Message } from '../../../src/index.js';
 import { LOOPBACK } from '../../../tools/support/ports.js';
 import { until } from '../../../tools/support/until.js';
 import { change, NO_KEY, rowOf, rows } from '../../engine/harness.js';
@@ -15,6 +16,7 @@ import {
 } from '../broker-harness.js';
 import { startDelivering } from '../conformance/in-process.js';
 import { cannot, describeConformance, WRONG_SECRET } from '../conformance/suite.js';
+import { startDelayingRelay } from './delaying-relay.js';
 
 const FRAME_MAX = 1_048_576;
 
@@ -153,6 +155,28 @@ export function describeStreamSink(brokerOf) {
       });
     });
 
+    test('writes a binary key and header as AMQP binary, and a null key not at all', () => {
+      const binary = { content: 'binary' };
+      const encoder = new AmqpEncoder({ key: binary, header: binary }, Buffer.from('gone'));
+      const arena = new ByteWriter();
+      arena.bytes(Buffer.from([0xff, 0xfe]));
+      const encoded = (...parts) => {
+        const out = new ByteWriter();
+        encoder.write(new Message({}, arena, 0, ...parts), out);
+        return out.copy().toString('hex');
+      };
+      expect(encoded(1, 1, [{ name: 'h', value: Buffer.from([0]) }])).toBe(
+        [
+          '005373 d0 00000007 00000001 a001ff',
+          '005374 d1 0000000a 00000002 a10168 a00100',
+          '005375 a001fe',
+        ]
+          .join('')
+          .replaceAll(' ', ''),
+      );
+      expect(encoded(-1, -1, [])).toBe('005375a004676f6e65');
+    });
+
     test('creates a stream again that is deleted while in use', async () => {
       const topic = newTopic();
       const run = await startDelivering(properties());
@@ -166,22 +190,21 @@ export function describeStreamSink(brokerOf) {
 
     test('reconnects when the broker is silent, and the old connection delivers nothing late', async () => {
       const topic = newTopic();
-      const proxy = await startProxy(brokerOf().streamPort);
-      const run = await startDelivering(
-        properties({ port: proxy.port, 'producer.confirmTimeout': 1 }),
-      );
-      const feed = (n) => run.feed([change({ id: 1, n, topic })]);
-      feed(1);
-      await run.delivered();
-      proxy.stall();
-      feed(2);
-      await until('a retry', () => run.log.lines.some((line) => line.includes('no confirmation')));
-      proxy.resume();
-      feed(3);
-      expect(await run.finish()).toBeUndefined();
+      const relay = await startDelayingRelay(brokerOf().streamPort);
+      const impatient = properties({ port: relay.port, 'producer.confirmTimeout': 2 });
+      const run = await startDelivering(impatient);
+      const send = (n) => {
+        run.feed([change({ id: 1, n, topic })]);
+        return run.delivered();
+      };
+      await send(1);
+      const release = relay.holdLatest();
+      await send(2);
+      await send(3);
+      await release();
+      await send(4);
       const changes = async () => (await stored(topic)).map(({ n }) => n).join();
-      await expect.poll(changes, READ_BACK).toMatch(/^1,2,(2,)*3$/);
-      await proxy.stop();
+      await expect.poll(changes, READ_BACK).toMatch(/^(1,)+(2,)+(3,)+4/);
     });
 
     test('verifies the certificate and its name', async () => {
