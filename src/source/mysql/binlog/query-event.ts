@@ -111,7 +111,6 @@ interface SessionStatus {
   /** Collation ids. */
   client: number;
   server: number;
-  timeZone?: string;
   explicitDefaultsForTimestamp?: boolean;
   isTentative: boolean;
 }
@@ -133,8 +132,6 @@ function parseStatus(reader: ByteReader): SessionStatus {
         status.server = reader.uint(2);
         break;
       case Status.timeZone:
-        status.timeZone = reader.text(reader.byte());
-        break;
       case Status.catalog:
         reader.skip(reader.byte());
         break;

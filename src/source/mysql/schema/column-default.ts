@@ -3,7 +3,6 @@ import type { ColumnDefault } from './definitions.js';
 import { hasMode } from './dialect.js';
 import type { Tokens } from './tokens.js';
 
-const UTC = /^(UTC|[+-]00:00)$/i;
 const INTRODUCERS_THAT_KEEP_TEXT = /^_(UTF8(MB[34])?|BINARY)$/;
 
 /** Undefined for NULL and for an expression. */
@@ -38,12 +37,10 @@ function readString(tokens: Tokens, introducer: string): ColumnDefault | undefin
   // The server read the client's bytes in another character set, so the text is not its value.
   const isRecoded = introducer.startsWith('_') && !INTRODUCERS_THAT_KEEP_TEXT.test(introducer);
   if (isRecoded && /\P{ASCII}/u.test(text)) return undefined;
-  const offset = statement.timeZone;
   const escaped = statement.sql.slice(start, tokens.offset).replace(/^n/i, '').slice(1, -1);
   return {
     kind: 'string',
     text,
-    ...(offset && !UTC.test(offset) && { offset }),
     ...(escaped !== text && { escaped }),
   };
 }

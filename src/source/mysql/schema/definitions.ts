@@ -34,11 +34,10 @@ export type ColumnType =
   | 'inet6';
 
 export type ColumnDefault =
-  /** Unescaped. `offset` is the session's zone, if the statement came from one that was not UTC. */
+  /** Unescaped. */
   | {
       readonly kind: 'string';
       readonly text: string;
-      readonly offset?: string;
       /** As written, if that differs. */
       readonly escaped?: string;
     }

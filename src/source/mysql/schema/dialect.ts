@@ -18,7 +18,6 @@ export interface Statement {
   readonly sqlMode: bigint;
   /** The session's, which a new database inherits. */
   readonly serverCharset?: string;
-  readonly timeZone?: string;
   /** True if absent. */
   readonly explicitDefaultsForTimestamp?: boolean;
   /** Known to be as it was sent, even if it looks like the server's print, as a dump does. */

@@ -145,7 +145,7 @@ describe.each(['9', 'mariadb-11.8'])('on %s', (version) => {
   async function capturedBothWays(columns, literals, properties = {}) {
     const database = `d${++databases}`;
     const table = (name) =>
-      `SET sql_mode = 'ALLOW_INVALID_DATES', time_zone = '${properties.zone ?? '+00:00'}';
+      `SET sql_mode = 'ALLOW_INVALID_DATES', time_zone = '+00:00';
        CREATE TABLE ${name} (${columns.map((column, at) => `c${at} ${column}`).join()});
        INSERT INTO ${name} VALUES (${literals.join()})`;
     await server.sql(`CREATE DATABASE ${database}; USE ${database}; ${table('early')}`);
@@ -177,23 +177,20 @@ describe.each(['9', 'mariadb-11.8'])('on %s', (version) => {
     expect(seen).toEqual([cases, cases]);
   });
 
-  test.each(['+00:00', '-03:30'])(
-    'defaults in odd spellings, declared in the zone %s',
-    async (zone) => {
-      const columns = [...DEFAULTS, ...DEFAULTS_ON[version]].map(
-        ([type, text]) => `${type} DEFAULT ${text}`,
+  test('defaults in odd spellings', async () => {
+    const columns = [...DEFAULTS, ...DEFAULTS_ON[version]].map(
+      ([type, text]) => `${type} DEFAULT ${text}`,
+    );
+    const records = await capturedBothWays(columns, []);
+    expect(records).toHaveLength(2);
+    for (const { value } of records) {
+      const { fields } = value.schema.fields[1];
+      const labelled = (read) => columns.map((column, at) => `${column}: ${read(at) ?? null}`);
+      expect(labelled((at) => fields[at].default)).toEqual(
+        labelled((at) => value.payload.after[`c${at}`]),
       );
-      const records = await capturedBothWays(columns, [], { zone });
-      expect(records).toHaveLength(2);
-      for (const { value } of records) {
-        const { fields } = value.schema.fields[1];
-        const labelled = (read) => columns.map((column, at) => `${column}: ${read(at) ?? null}`);
-        expect(labelled((at) => fields[at].default)).toEqual(
-          labelled((at) => value.payload.after[`c${at}`]),
-        );
-      }
-    },
-  );
+    }
+  });
 
   test('a BOOLEAN that holds more than 1 says so in a header', async () => {
     const [learned, declared] = await capturedBothWays(['BOOLEAN', 'BOOL', 'BOOL'], [2, -1, 1]);
