@@ -7,6 +7,7 @@ import { startKafka } from '../../tools/servers/kafka.js';
 import { startMysql } from '../../tools/servers/mysql.js';
 import { run } from '../../tools/support/child.js';
 import { tempDir } from '../../tools/support/cleanup.js';
+import { freePort, LOOPBACK } from '../../tools/support/ports.js';
 import { projectPath } from '../../tools/support/project.js';
 import { writeProperties } from '../../tools/support/properties.js';
 import { until } from '../../tools/support/until.js';
@@ -17,6 +18,9 @@ const env = {
   PATH: process.env.PATH.split(path.delimiter)
     .filter((dir) => !dir.includes('node_modules'))
     .join(path.delimiter),
+  // pulsar-client's download and its fallback build both fail at once, which an install must survive.
+  npm_config_pulsar_binary_host_mirror: `http://${LOOPBACK}:${await freePort()}/`,
+  npm_config_nodedir: tempDir('no-headers'),
 };
 const QUICKLY = ['--prefer-offline', '--no-audit', '--no-fund'];
 
