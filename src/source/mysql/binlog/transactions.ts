@@ -6,6 +6,7 @@ import type { TableName } from '../schema/definitions.js';
 import { classify, type Classification, type ServerTraits } from '../schema/statement.js';
 import type { Charsets } from '../server/server.js';
 import { tableId } from '../server/sql.js';
+import { ByteReader } from './byte-reader.js';
 import { damaged, EventType, flagsOf, IGNORABLE_FLAG, type BinlogEvent } from './event.js';
 import { parseOpening, type Opening } from './gtid-event.js';
 import { isBegin, parseQuery, threadOf, type Query } from './query-event.js';
@@ -114,7 +115,8 @@ export class TransactionGrouper {
         this.maps.update(event);
         return undefined;
       case EventType.xid:
-        if (this.open) this.open.number = event.buffer.readUIntLE(event.start, 6);
+        if (this.open)
+          this.open.number = new ByteReader(event.buffer, event.start, event.end).uint(6);
         return this.end(event, 'commit');
       case EventType.xaPrepare:
         return this.end(event, event.buffer[event.start] ? 'commit' : 'xa-prepare');

@@ -13,6 +13,7 @@ import { ServerError } from '../server/errors.js';
 import { learnTable } from '../server/learn.js';
 import { nameLiteral, quoteTable, tableId, tableKey } from '../server/sql.js';
 import { BATCH_RECORDS, type MysqlBatch } from '../stream/change-stream.js';
+import { KeyOrder } from './key-order.js';
 import type { SnapshotOptions } from './options.js';
 import { changedByDdl, losesView, type ReadView } from './read-view.js';
 import { scanResultRow } from './result-rows.js';
@@ -102,7 +103,11 @@ export class RowReader {
     const learned = await learnTable(server, session, name, this.known.table(name));
     if (!learned) throw changedByDdl(name);
     const table = context.newTable(learned.definition);
-    const columns = await session.query(`SHOW FULL COLUMNS FROM ${quoteTable(name)}`);
+    // A slow statement, which only a key with text in it needs.
+    const sortsText = KeyOrder.of(learned.definition)?.parts.some(({ column }) => column.charset);
+    const columns = sortsText
+      ? await session.query(`SHOW FULL COLUMNS FROM ${quoteTable(name)}`)
+      : [];
     const collations = new Map(
       columns.map(([column, , collation]) => [column!, collation ?? null]),
     );
