@@ -1,9 +1,12 @@
+import { escape } from 'mysql2';
 import { parseGtidSet, type GtidSet } from '../binlog/gtid-set.js';
 import type { BinlogLocation, BinlogPosition } from '../position.js';
 import type { ServerTraits } from '../schema/statement.js';
 import type { Connector } from './connector.js';
 import type { Session } from './session.js';
 import { textLiteral } from './sql.js';
+
+const FIRST_OFFSET = 4;
 
 const VARIABLES = [
   'binlog_expire_logs_seconds',
@@ -111,6 +114,16 @@ export class Server {
       gtids: this.gtidSet(known ?? '').toString(),
       byGtid: this.usesGtids,
     };
+  }
+
+  /** Those that the server had logged when it began the file. */
+  async gtidsBefore(session: Session, file: string): Promise<GtidSet> {
+    if (this.isMariaDb) {
+      return this.gtidSet((await this.positionAt(session, { file, offset: FIRST_OFFSET })).gtids);
+    }
+    // This takes only a plain literal. The name is from the server's list, and the sql_mode ours.
+    const events = await session.query(`SHOW BINLOG EVENTS IN ${escape(file)} LIMIT 2`);
+    return this.gtidSet(events.find(([, , type]) => type === 'Previous_gtids')?.[5] ?? '');
   }
 
   gtidSet(text: string): GtidSet {

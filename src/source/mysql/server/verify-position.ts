@@ -1,10 +1,8 @@
-import { parseMariaDbGtids } from '../binlog/gtid-set.js';
+import { parseMariaDbGtids, type GtidSet } from '../binlog/gtid-set.js';
 import { describeLocation, type BinlogPosition } from '../position.js';
 import { PositionGone, WrongServer } from './errors.js';
 import type { Server } from './server.js';
 import type { Session } from './session.js';
-
-const FIRST_OFFSET = 4;
 
 /** Throws unless this server's binlog carries on exactly from the position. */
 export async function verifyPosition(
@@ -42,7 +40,8 @@ async function verifyGtids(
       'Connect to a server that has them. If they are lost, remove the saved state to take a new snapshot.',
     );
   }
-  const gap = server.gtidSet(await purgedGtids(server, session)).minus(ours);
+  const purged = await purgedGtids(server, session);
+  const gap = server.gtidSet(purged).minus(ours);
   if (gap) {
     throw new PositionGone(
       server.isMariaDb
@@ -50,6 +49,43 @@ async function verifyGtids(
         : `the transactions ${gap} have been purged`,
     );
   }
+  await verifyTail(server, session, position, server.gtidSet(delivered), purged);
+}
+
+/**
+ * Unless sync_binlog=1, a power cut can take transactions that we have read off the end of a file.
+ * The server then gives their GTIDs to new ones, which it would never send us.
+ */
+async function verifyTail(
+  server: Server,
+  session: Session,
+  position: BinlogPosition,
+  delivered: GtidSet,
+  purged: string,
+): Promise<void> {
+  if (position.server !== server.identity) return;
+  const files = await server.binlogFiles(session);
+  const index = files.findIndex(({ file }) => file === position.file);
+  const [ours, next] = [files[index], files[index + 1]];
+  const { partial } = position;
+  const endsInside = partial?.server === server.identity && partial.file === position.file;
+  if (!ours || !next || (ours.size >= position.offset && !endsInside)) return;
+  const unlogged = delivered.minus(await server.gtidsBefore(session, next.file));
+  // What it had replicated, it fetches again; and what MySQL counts as purged, its engine kept.
+  const lost = server
+    .gtidSet(unlogged)
+    .minus(server.gtidSet(purged))
+    .split(',')
+    .filter((gtids) =>
+      server.isMariaDb
+        ? gtids.split('-')[1] === server.variables.server_id
+        : gtids.startsWith(server.identity),
+    );
+  if (lost.length === 0) return;
+  throw new WrongServer(
+    `${server.connector.address} has lost the end of ${ours.file}, with transactions that have been delivered: ${lost.join()}.`,
+    'Remove the saved state to take a new snapshot. With sync_binlog=1 on the server, a power cut cannot cause this.',
+  );
 }
 
 /**
@@ -71,7 +107,7 @@ async function lackingOnMariaDb(session: Session, delivered: string): Promise<st
 async function purgedGtids(server: Server, session: Session): Promise<string> {
   if (!server.isMariaDb) return (await session.value('SELECT @@GLOBAL.gtid_purged')) ?? '';
   const [oldest] = await server.binlogFiles(session);
-  return (await server.positionAt(session, { file: oldest!.file, offset: FIRST_OFFSET })).gtids;
+  return (await server.gtidsBefore(session, oldest!.file)).toString();
 }
 
 async function verifyFile(

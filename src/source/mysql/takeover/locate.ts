@@ -1,6 +1,5 @@
 // Debezium's offset points into the middle of things, and does not say which server it is from.
 // Reading its file up to there gives a boundary between transactions, and shows whether it fits.
-import { escape } from 'mysql2';
 import { START_AFRESH } from '../../../state/debezium/state.js';
 import { transactionsBetween } from '../binlog/rereading.js';
 import type { GtidSet } from '../binlog/gtid-set.js';
@@ -45,7 +44,7 @@ async function byFile(
   const { file, offset } = saved;
   const asSaved = { server: server.identity, file, offset, gtids: '', byGtid: false };
   if (!end || end.offset < offset) return asSaved;
-  const before = await gtidsBefore(server, session, file);
+  const before = await server.gtidsBefore(session, file);
   const { boundary, next } = await scan(server, rules, end, before, (t) => t.endOffset <= offset);
   const progress = next && (await progressIn(server, rules, next, saved));
   const fits = progress ? progress.fits : saved.rows === 0;
@@ -64,7 +63,7 @@ async function byGtids(
   end: BinlogLocation,
 ): Promise<BinlogPosition | undefined> {
   const delivered = server.gtidSet(saved.gtids!);
-  const before = await gtidsBefore(server, session, saved.file);
+  const before = await server.gtidsBefore(session, saved.file);
   if (before.minus(delivered) !== '') return undefined;
   const only = delivered.toString();
   // See `isFirstEver`.
@@ -127,14 +126,4 @@ async function endOf(
   if (end.file === file) return { file, offset: end.offset };
   const closed = (await server.binlogFiles(session)).find((each) => each.file === file);
   return closed && { file, offset: closed.size };
-}
-
-async function gtidsBefore(server: Server, session: Session, file: string): Promise<GtidSet> {
-  if (server.isMariaDb) {
-    const { gtids } = await server.positionAt(session, { file, offset: FIRST_OFFSET });
-    return server.gtidSet(gtids);
-  }
-  // This takes only a plain literal. The name is from the server's list, and the sql_mode ours.
-  const events = await session.query(`SHOW BINLOG EVENTS IN ${escape(file)} LIMIT 2`);
-  return server.gtidSet(events.find(([, , type]) => type === 'Previous_gtids')?.[5] ?? '');
 }
