@@ -1,11 +1,14 @@
 import { backoffDelay, pause } from '../../backoff.js';
 import { FatalError } from '../../errors.js';
 import type { ReadOptions, SnapshotProgress } from '../source.js';
+import { checkLogging, checkVariables } from './check/settings.js';
 import type { CaptureContext, CaptureSettings } from './context.js';
 import { describeLocation, type MysqlCheckpoint } from './position.js';
 import { chooseServer, NoServerYet } from './server/choose-server.js';
 import { ConnectionLost, PeerSilent, PositionGone, WrongServer } from './server/errors.js';
 import type { ConnectionOptions } from './server/options.js';
+import type { Server } from './server/server.js';
+import type { Session } from './server/session.js';
 import { ViewLost } from './snapshot/read-view.js';
 import { recoverSchemas } from './snapshot/recovery.js';
 import { resumeSnapshot, takeSnapshot } from './snapshot/snapshot.js';
@@ -68,6 +71,9 @@ export class Capture {
     const streams = this.settings.snapshot.mode !== 'initial_only';
     const position = streams && !this.needsSnapshot ? this.checkpoint?.position.binlog : undefined;
     const { server, session } = await chooseServer(this.connection, position, signal);
+    if (streams && this.checkpoint && this.checkpoint.position.binlog.server !== server.identity) {
+      await this.assertLogsAll(server, session);
+    }
     const charsets = await server.charsets(session);
     await this.settings.records.rowFilters.learn(server, session);
     if (streams && this.options.untilCurrent && !this.target) {
@@ -77,6 +83,23 @@ export class Capture {
     }
     session.close();
     return { ...this.settings, server, charsets };
+  }
+
+  /** The checks at start-up saw one server. Another, set up differently, could just stay silent. */
+  private async assertLogsAll(server: Server, session: Session): Promise<void> {
+    const { settings } = this;
+    const tables = this.checkpoint!.schemas.tables.filter((table) =>
+      settings.filter.captures(table),
+    );
+    const fault = [
+      ...checkVariables(server, settings),
+      ...(await checkLogging(server, session, tables)),
+    ].find(({ level }) => level === 'error');
+    if (!fault) return;
+    throw new FatalError(
+      `Cannot fail over to ${server.connector.address}. ${fault.problem}`,
+      fault.remedy,
+    );
   }
 
   private async *readConnected(context: CaptureContext): AsyncGenerator<MysqlBatch> {

@@ -72,19 +72,12 @@ export async function checkLogging(
 
   const { log_replica_updates: logsReplicated = server.variables.log_slave_updates } =
     server.variables;
-  const replicaStatus = server.isMariaDb
-    ? 'ALL SLAVES'
-    : server.traits.version < 80_022
-      ? 'SLAVE'
-      : 'REPLICA';
-  if (
-    logsReplicated === 'OFF' &&
-    (await session.queryIfAllowed(`SHOW ${replicaStatus} STATUS`)).length > 0
-  ) {
+  const term = server.isMariaDb || server.traits.version < 80_026 ? 'slave' : 'replica';
+  if (logsReplicated === 'OFF' && (await isReplica(server, session))) {
     findings.push({
       level: 'error',
       problem: 'The server is a replica that does not log what it replicates.',
-      remedy: `In my.cnf, then restart it: log_${replicaStatus === 'REPLICA' ? 'replica' : 'slave'}_updates=ON`,
+      remedy: `In my.cnf, then restart it: log_${term}_updates=ON`,
     });
   }
 
@@ -99,4 +92,13 @@ export async function checkLogging(
     });
   }
   return findings;
+}
+
+async function isReplica({ isMariaDb, traits }: Server, session: Session): Promise<boolean> {
+  const links = isMariaDb ? 'ALL SLAVES' : traits.version < 80_022 ? 'SLAVE' : 'REPLICA';
+  if ((await session.queryIfAllowed(`SHOW ${links} STATUS`)).length > 0) return true;
+  if (!isMariaDb) return false;
+  // MariaDB shows that only to an account with REPLICA MONITOR, and this to any.
+  const [[, running] = []] = await session.query("SHOW GLOBAL STATUS LIKE 'Slaves_running'");
+  return Number(running) > 0;
 }
