@@ -3,8 +3,8 @@ import { Catalog, type CatalogState, type SchemaChange } from '../schema/catalog
 import type { TableName } from '../schema/definitions.js';
 import type { Charsets, Server } from '../server/server.js';
 import { tableKey } from '../server/sql.js';
-import { transactionsBetween } from './rereading.js';
-import type { GroupingRules } from './transactions.js';
+import { changesAt, transactionsBetween } from './rereading.js';
+import type { Change, GroupingRules } from './transactions.js';
 
 /**
  * Which tables the DDL after some point touches. The server can only describe a table as it is
@@ -45,10 +45,11 @@ export class DdlHistory {
       end,
     )) {
       const at = { file: transaction.file, offset: transaction.offset };
-      for (const change of transaction.changes ?? []) {
-        if (change.map || change.meaning.kind !== 'ddl') continue;
-        for (const effect of this.replayed.apply(change.query)) this.note(effect, at);
-      }
+      // CREATE TABLE … SELECT is logged with its rows, which may be too many to hold.
+      if (transaction.changes) this.replay(transaction.changes, at);
+      else
+        for await (const some of changesAt(server.connector, this.rules, transaction))
+          this.replay(some, at);
     }
     this.readUpTo = end;
   }
@@ -69,6 +70,13 @@ export class DdlHistory {
       const [database = '', name = ''] = key.split('\0');
       return { database, name };
     });
+  }
+
+  private replay(changes: readonly Change[], at: BinlogLocation): void {
+    for (const change of changes) {
+      if (change.map || change.meaning.kind !== 'ddl') continue;
+      for (const effect of this.replayed.apply(change.query)) this.note(effect, at);
+    }
   }
 
   private note({ database, table, previous, dropsTables }: SchemaChange, at: BinlogLocation): void {

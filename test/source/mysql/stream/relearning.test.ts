@@ -1,0 +1,25 @@
+import { beforeAll, expect, test } from 'vitest';
+import { MOST_HELD_BYTES } from '../../../../src/source/mysql/binlog/transactions.js';
+import { startMysql } from '../../../../tools/servers/mysql.js';
+import { openCapture } from '../capture.js';
+
+let mysql;
+beforeAll(async () => {
+  mysql = await startMysql({ version: 'mariadb-11.8' });
+  return mysql.stop;
+});
+
+test('later DDL is seen even in a transaction that is too large to hold', async () => {
+  await mysql.sql('CREATE DATABASE large; CREATE TABLE large.t (id INT)');
+  const capture = await openCapture(mysql, { 'database.include.list': 'large' });
+  await capture.read();
+  await mysql.sql(
+    `SET sql_log_bin = 0; ALTER TABLE t ADD mine LONGBLOB; SET sql_log_bin = 1;
+     INSERT INTO t VALUES (1, 'a');
+     CREATE OR REPLACE TABLE t (id INT, other LONGBLOB)
+       SELECT seq AS id, REPEAT('x', ${MOST_HELD_BYTES / 16}) AS other FROM seq_1_to_17`,
+    'large',
+  );
+  const firstRow = capture.read().then((records) => records.find(({ value }) => value.after).line);
+  await expect(firstRow).rejects.toThrow(/rows of large\.t .* DDL changed the table at/);
+});
