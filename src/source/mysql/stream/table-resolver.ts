@@ -7,9 +7,13 @@ import type { CaptureContext } from '../context.js';
 import { describeLocation, type BinlogLocation } from '../position.js';
 import type { Catalog } from '../schema/catalog.js';
 import type { TableDefinition } from '../schema/definitions.js';
+import { isServerError } from '../server/errors.js';
 import { learnTable } from '../server/learn.js';
 import { tableId } from '../server/sql.js';
 import { TableBinding } from './table-binding.js';
+
+const NOT_ALLOWED = [1044, 1142];
+const HIDDEN = 'the account may not see the table';
 
 /** Finds the definition that rows were written under, and never guesses it. */
 export class TableResolver {
@@ -65,8 +69,10 @@ export class TableResolver {
     if (!definition) {
       return new FatalError(
         `Cannot tell what the rows of ${tableId(map)} at ${describeLocation(transaction)} mean: ${why}; and ${fromServer as string}.`,
-        'Remove the saved state to take a new snapshot, or exclude the table. With ' +
-          'binlog_row_metadata=FULL on the server, rows describe themselves and this cannot recur.',
+        fromServer === HIDDEN
+          ? 'Grant it SELECT on the table, or exclude the table.'
+          : 'Remove the saved state to take a new snapshot, or exclude the table. With ' +
+              'binlog_row_metadata=FULL on the server, rows describe themselves and this cannot recur.',
       );
     }
     this.catalog.put(definition);
@@ -86,7 +92,13 @@ export class TableResolver {
   ): Promise<TableDefinition | string> {
     const { server, charsets } = this.context;
     const known = this.catalog.table(map);
-    const today = await server.withSession((session) => learnTable(server, session, map, known));
+    const today = await server
+      .withSession((session) => learnTable(server, session, map, known))
+      .catch((error: unknown) => {
+        if (isServerError(error, ...NOT_ALLOWED)) return HIDDEN;
+        throw error;
+      });
+    if (typeof today === 'string') return today;
     if (!today) return 'the table no longer exists';
     const mismatch = findMismatch(today.definition, described, charsets);
     if (mismatch) return `today's definition does not fit either (${mismatch})`;

@@ -23,3 +23,18 @@ test('later DDL is seen even in a transaction that is too large to hold', async 
   const firstRow = capture.read().then((records) => records.find(({ value }) => value.after).line);
   await expect(firstRow).rejects.toThrow(/rows of large\.t .* DDL changed the table at/);
 });
+
+test('a captured table that the account cannot see is named with the remedy, or dropped', async () => {
+  await mysql.sql(`CREATE DATABASE seen; CREATE TABLE seen.t (id INT);
+    CREATE DATABASE hidden; CREATE TABLE hidden.t (id INT);
+    CREATE USER modest IDENTIFIED BY 'modest-secret'; GRANT SELECT ON seen.* TO modest;
+    GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO modest`);
+  const modest = { 'database.user': 'modest', 'database.password': 'modest-secret' };
+  const strict = await openCapture(mysql, modest);
+  const lax = await openCapture(mysql, { ...modest, 'inconsistent.schema.handling.mode': 'warn' });
+  await strict.read();
+  await lax.read();
+  await mysql.sql('INSERT INTO hidden.t VALUES (1); INSERT INTO seen.t VALUES (2)');
+  await expect(strict.read()).rejects.toThrow(/rows of hidden\.t .*\sGrant it SELECT/s);
+  expect((await lax.read()).map(({ value }) => value.after)).toEqual([{ id: 2 }]);
+});
