@@ -32,7 +32,10 @@ export class TemporaryTables {
   }
 
   private read(event: BinlogEvent, tokens: Tokens): boolean {
-    if (tokens.accept('CREATE', 'TEMPORARY', 'TABLE')) {
+    if (
+      tokens.accept('CREATE', 'TEMPORARY', 'TABLE') ||
+      tokens.accept('CREATE', 'OR', 'REPLACE', 'TEMPORARY', 'TABLE')
+    ) {
       tokens.accept('IF', 'NOT', 'EXISTS');
       this.keys.add(keyOf(event, tokens.tableName()));
       return true;

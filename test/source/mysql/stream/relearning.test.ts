@@ -38,3 +38,15 @@ test('a captured table that the account cannot see is named with the remedy, or 
   await expect(strict.read()).rejects.toThrow(/rows of hidden\.t .*\sGrant it SELECT/s);
   expect((await lax.read()).map(({ value }) => value.after)).toEqual([{ id: 2 }]);
 });
+
+test('a table that CREATE OR REPLACE makes temporary is not taken for the real one', async () => {
+  await mysql.sql('CREATE DATABASE twin; CREATE TABLE twin.t (id INT)');
+  const capture = await openCapture(mysql, { 'database.include.list': 'twin' });
+  await capture.read();
+  await mysql.sql(
+    'SET binlog_format = STATEMENT; CREATE OR REPLACE TEMPORARY TABLE t (x INT); TRUNCATE t',
+    'twin',
+  );
+  await mysql.sql('INSERT INTO twin.t VALUES (1)');
+  expect((await capture.read()).map(({ value }) => value.op)).toEqual(['c']);
+});
