@@ -39,6 +39,7 @@ const PASSING_ERRORS = new Set([
   1040, 1053, 1114, 1146, 1203, 1205, 1213, 1290, 1317, 1792, 1836, 1927, 4031,
 ]);
 const BAD_DATA_ERRORS = new Set([1265, 1366, 3819]);
+const OVERFLOW = 1690;
 
 function dialectFor(isMariaDb: boolean): Dialect {
   return {
@@ -64,8 +65,12 @@ function dialectFor(isMariaDb: boolean): Dialect {
     },
     bind: (_column, cell) => cell,
     onConflict(key, others) {
-      const updated = others.length > 0 ? others : key;
-      return `ON DUPLICATE KEY UPDATE ${updated.map((name) => `${name} = VALUES(${name})`).join()}`;
+      // Any unique key sets this clause off, so it would overwrite another row and insert nothing.
+      // An expression has no way to raise an error but to overflow.
+      const isSameRow = key.map((name) => `${name} <=> VALUES(${name})`).join(' AND ');
+      const guard = `${key[0]} = IF(~0 + (NOT (${isSameRow})), ${key[0]}, VALUES(${key[0]}))`;
+      const updates = others.map((name) => `${name} = VALUES(${name})`);
+      return `ON DUPLICATE KEY UPDATE ${[guard, ...updates].join()}`;
     },
     same({ kind }: Column, name, placeholder) {
       const isJson = !isMariaDb && (kind === 'json' || kind === 'vector');
@@ -154,6 +159,8 @@ function translate(error: unknown): unknown {
     sqlState,
   } = error as { errno?: number; code?: string; sqlState?: string };
   if (sqlState === undefined || PASSING_ERRORS.has(errno)) return error;
+  if (errno === OVERFLOW && /~\(?0/.test(messageOf(error)))
+    return new BadData('another row has its value of a unique key');
   if (/^2[23]/.test(sqlState) || BAD_DATA_ERRORS.has(errno)) {
     // The server's own words quote the value.
     const column = /for column '?(\S+?)'? at row \d+$/.exec(messageOf(error))?.[1];

@@ -121,6 +121,22 @@ describe.each(['MySQL', 'MariaDB', 'PostgreSQL'])('into %s', (name) => {
     expect(await copy('id, n', 'scratch')).toEqual([['1', '9']]);
   });
 
+  test("loses no row to the target's other unique keys", async () => {
+    const target = targets[name];
+    const table = `t_${database('uniq')}_users`;
+    const columns = '(id INT PRIMARY KEY, email VARCHAR(9) UNIQUE, n INT)';
+    await target.sql(`CREATE TABLE ${table} ${columns}`);
+    const sync = await copying(target, database('uniq'));
+    await sync(`CREATE TABLE users ${columns}; INSERT INTO users VALUES (1, 'a', 0)`);
+    const handedOver = await sync(`BEGIN; UPDATE users SET email = 'b';
+      INSERT INTO users VALUES (2, 'a', 0); UPDATE users SET n = 1 WHERE id = 1; COMMIT`);
+    expect(failureOf(handedOver)).toBeUndefined();
+    expect(texts(await target.sql(`SELECT * FROM ${table} ORDER BY id`))).toEqual([
+      ['1', 'b', '1'],
+      ['2', 'a', '0'],
+    ]);
+  });
+
   test('a value that does not fit stops capture without being shown, or is set aside', async () => {
     const target = targets[name];
     const table = `t_${database('tight')}_notes`;
