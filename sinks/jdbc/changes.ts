@@ -56,8 +56,10 @@ export class ChangeReader {
       ),
     });
     if (insertMode === 'insert') return after ? [change('write', after)] : [];
-    if (record.kind === 'truncate')
-      return truncates ? [{ shape, action: 'truncate', row: [] }] : [];
+    if (record.kind === 'truncate') {
+      if (truncates === undefined) this.assertUnshared(record, shape.table);
+      return truncates === false ? [] : [{ shape, action: 'truncate', row: [] }];
+    }
     if (!after) return deletes && (before || shape.keySize > 0) ? [change('delete', before)] : [];
 
     const write = change('write', after);
@@ -65,6 +67,18 @@ export class ChangeReader {
     if (!before || (shape.keySize > 0 && !this.options.keyFields)) return [write];
     const removal = change('delete', before);
     return shape.keySize > 0 && keyText(removal) === keyText(write) ? [write] : [removal, write];
+  }
+
+  /** Only its name can tell, since the other tables' rows may have come in an earlier run. */
+  private assertUnshared({ topic, origin }: ChangeRecord, target: string): void {
+    const { tableFormat = '${topic}' } = this.options;
+    const has = (part: string) => tableFormat.includes(`\${${part}}`);
+    if (has('source.db') && has('source.table')) return;
+    if (has('topic') && wordsOf(topic).endsWith(wordsOf(origin.table ?? ''))) return;
+    throw new FatalError(
+      `The truncate of ${origin.table} at ${origin.describePosition()} would empty ${target}, which may hold other tables' rows too.`,
+      'Set debezium.sink.jdbc.truncate.enabled to true if it holds none, or to false to leave its rows.',
+    );
   }
 
   private layoutOf(record: ChangeRecord, rowSchema: StructSchema): Layout {
@@ -146,6 +160,11 @@ export class ChangeReader {
     this.topicOfTable.set(name, topic);
     return name;
   }
+}
+
+/** What is left of a name whatever the topic's case and delimiters. */
+function wordsOf(name: string): string {
+  return `_${name}`.replace(/[^a-z\d]+/gi, '_').toLowerCase();
 }
 
 /** From an envelope, or from a row that a transform has taken out of one. */

@@ -67,8 +67,7 @@ export const jdbcOptions = defineOptions({
     truncates: {
       key: 'truncate.enabled',
       type: types.boolean,
-      default: 'true',
-      doc: 'Empties a table when its source is truncated, with the same exception.',
+      doc: 'Empties a table when its source is truncated, with the same exception; unset, a truncate stops capture if routing may have merged tables.',
     },
     evolution: {
       key: 'schema.evolution',

@@ -196,3 +196,22 @@ test('prints the DDL that is needed if evolution is off, and refuses a target wi
   await target.sql('CREATE TABLE t_frozen_t (id INT, n INT PRIMARY KEY)');
   expect((await sync('')).stderr).toContain('have the key (id), but its primary key is (n)');
 });
+
+test('does not empty a table that shards share when one of them is truncated', async () => {
+  const { PostgreSQL: target } = targets;
+  const sync = await copying(target, 'shards', {
+    'debezium.transforms': 'merge',
+    'debezium.transforms.merge.type': 'ByLogicalTableRouter',
+    'debezium.transforms.merge.topic.regex': '.*[.]orders_[12]',
+    'debezium.transforms.merge.topic.replacement': 'merged',
+  });
+  await sync(`CREATE TABLE orders_1 (id INT PRIMARY KEY); CREATE TABLE orders_2 LIKE orders_1;
+    INSERT INTO orders_2 VALUES (2)`);
+  const stopped = await sync('TRUNCATE orders_1');
+  expect(texts(await target.sql('SELECT id FROM merged'))).toEqual([['2']]);
+  expect(stopped.stderr).toMatch(/truncate of shards\.orders_1 .*would empty merged/);
+  expect(
+    failureOf(await sync('', { 'debezium.sink.jdbc.truncate.enabled': true })),
+  ).toBeUndefined();
+  expect(await target.sql('SELECT id FROM merged')).toEqual([]);
+});
