@@ -44,7 +44,11 @@ export class ChangeReader {
   changesOf(record: ChangeRecord): Change[] {
     const { insertMode, deletes, truncates } = this.options;
     const { before, after, rowSchema } = imagesOf(record);
-    const shape = this.layoutOf(record, rowSchema);
+    // A delete that a transform has emptied has only its key to be found by.
+    const shape = this.layoutOf(
+      record,
+      before || after || record.kind === 'truncate' ? rowSchema : NO_FIELDS,
+    );
     const change = (action: Change['action'], image: Struct | null): Change => ({
       shape,
       action,
@@ -59,6 +63,13 @@ export class ChangeReader {
     if (record.kind === 'truncate') {
       if (truncates === undefined) this.assertUnshared(record, shape.table);
       return truncates === false ? [] : [{ shape, action: 'truncate', row: [] }];
+    }
+    const removesRow = record.kind === 'delete' ? deletes : record.kind === 'update';
+    if (removesRow && !before && shape.keySize === 0) {
+      throw new FatalError(
+        `The ${record.kind} of ${record.origin.table} at ${record.origin.describePosition()} has neither a key nor the old row, so its row in ${shape.table} cannot be found.`,
+        'Remove ExtractNewRecordState, which this sink does not need; or set debezium.sink.jdbc.insert.mode=insert.',
+      );
     }
     if (!after) return deletes && (before || shape.keySize > 0) ? [change('delete', before)] : [];
 
@@ -97,7 +108,9 @@ export class ChangeReader {
   private newLayout(record: ChangeRecord, rowSchema: StructSchema, given: Schema): Layout {
     const { keyMode, keyFields, includeFields, excludeFields, insertMode } = this.options;
     const { topic } = record;
-    const keySchema = keyMode === 'record_key' ? asStruct(given, 'key', topic) : NO_FIELDS;
+    const usesKey =
+      keyMode === 'record_key' || (rowSchema === NO_FIELDS && given.type === 'struct');
+    const keySchema = usesKey ? asStruct(given, 'key', topic) : NO_FIELDS;
     const fieldNamed = (name: string) =>
       rowSchema.fields[fieldIndex(rowSchema, name)] ??
       keySchema.fields[fieldIndex(keySchema, name)];
@@ -106,7 +119,7 @@ export class ChangeReader {
         ? []
         : (keyFields ?? keySchema.fields.map(({ name }) => name));
     const missing = keyNames.find((name) => !fieldNamed(name));
-    // A tombstone has no row; the delete before it had the fields.
+    // A tombstone has no row, and needs no key: the delete before it had the fields.
     if (missing && rowSchema === NO_FIELDS) keyNames = [];
     else if (missing)
       throw new FatalError(

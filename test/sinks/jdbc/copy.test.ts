@@ -215,3 +215,25 @@ test('does not empty a table that shards share when one of them is truncated', a
   ).toBeUndefined();
   expect(await target.sql('SELECT id FROM merged')).toEqual([]);
 });
+
+test('applies an unwrapped delete by its key, and stops at a change that has none', async () => {
+  const { PostgreSQL: target } = targets;
+  const unwrap = {
+    'debezium.transforms': 'unwrap',
+    'debezium.transforms.unwrap.type': 'ExtractNewRecordState',
+  };
+  const keyed = await copying(target, 'flat', {
+    ...unwrap,
+    'debezium.sink.jdbc.primary.key.mode': 'record_value',
+    'debezium.sink.jdbc.primary.key.fields': 'id',
+  });
+  await keyed('CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1), (2)');
+  expect(failureOf(await keyed('DELETE FROM t WHERE id = 1'))).toBeUndefined();
+  expect.soft(texts(await target.sql('SELECT id FROM t_flat_t'))).toEqual([['2']]);
+
+  const keyless = await copying(target, 'loose', unwrap);
+  await keyless('CREATE TABLE t (n INT); INSERT INTO t VALUES (1)');
+  const stopped = await keyless('UPDATE t SET n = 2');
+  expect(texts(await target.sql('SELECT n FROM t_loose_t'))).toEqual([['1']]);
+  expect(stopped.stderr).toMatch(/update of loose\.t .*neither a key nor the old row/);
+});
