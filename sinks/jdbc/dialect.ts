@@ -5,10 +5,10 @@ import type { DatabaseUrl } from './url.js';
 /** The statement failed because of the values in it, so it always will. */
 export class BadData extends Error {}
 
-/** A column of the target, as far as its room for numbers goes. */
+/** A column of the target, as far as its room for values goes. */
 export interface ExistingColumn {
   readonly name: string;
-  /** Undefined if it is not numeric, or takes any number. */
+  /** Undefined if it is never widened. */
   readonly kind: ColumnKind | undefined;
   readonly precision: number;
   readonly scale: number;

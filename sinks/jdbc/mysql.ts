@@ -24,10 +24,11 @@ const TYPES: Record<Exclude<ColumnKind, 'decimal' | 'bits'>, string> = {
   vector: 'JSON',
 };
 
-const NUMERIC_KINDS = new Map<string, ColumnKind>([
+const NARROW_KINDS = new Map<string, ColumnKind>([
   ['smallint', 'int16'],
   ['int', 'int32'],
   ['bigint', 'int64'],
+  ['date', 'date'],
   ['float', 'float32'],
   ['decimal', 'decimal'],
 ]);
@@ -128,7 +129,7 @@ class MysqlDatabase implements Database {
     );
     return rows.map(([name, type, precision, scale, isKey]) => ({
       name: String(name),
-      kind: NUMERIC_KINDS.get(String(type)),
+      kind: NARROW_KINDS.get(String(type)),
       precision: Number(precision),
       scale: Number(scale),
       isKey: Number(isKey) === 1,

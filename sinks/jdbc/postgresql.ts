@@ -28,10 +28,11 @@ const TYPES: Record<ColumnKind, string> = {
   vector: 'real[]',
 };
 
-const NUMERIC_KINDS = new Map<string, ColumnKind>([
+const NARROW_KINDS = new Map<string, ColumnKind>([
   ['smallint', 'int16'],
   ['integer', 'int32'],
   ['bigint', 'int64'],
+  ['date', 'date'],
   ['real', 'float32'],
   ['numeric', 'decimal'],
 ]);
@@ -121,7 +122,7 @@ class PostgresqlDatabase implements Database {
     );
     return rows.map(([name, type, isKey]) => {
       const [base = '', precision, scale] = String(type).split(/[(,)]/);
-      const kind = base === 'numeric' && !precision ? undefined : NUMERIC_KINDS.get(base);
+      const kind = base === 'numeric' && !precision ? undefined : NARROW_KINDS.get(base);
       return {
         name: String(name),
         kind,

@@ -11,10 +11,11 @@ export interface TargetNames {
 }
 
 const WIDER_KINDS: Partial<Record<ColumnKind, readonly ColumnKind[]>> = {
-  int16: ['int32', 'int64', 'decimal', 'float32', 'float64'],
-  int32: ['int64', 'decimal', 'float32', 'float64'],
-  int64: ['decimal', 'float32', 'float64'],
+  int16: ['int32', 'int64', 'decimal', 'float32', 'float64', 'text'],
+  int32: ['int64', 'decimal', 'float32', 'float64', 'text'],
+  int64: ['decimal', 'float32', 'float64', 'text'],
   float32: ['float64'],
+  date: ['datetime', 'instant'],
 };
 
 /** Makes the target's tables fit the records, once for each version of each. */
@@ -93,7 +94,7 @@ export class TargetTables {
       const match = matches[index];
       const wanted = match ? widened(match, column) : column;
       if (!wanted) return [];
-      const type = dialect.typeOf(wanted, 0);
+      const type = dialect.typeOf(wanted, index < shape.keySize ? shape.keySize : 0);
       return match ? dialect.widen(names[index]!, type) : `ADD ${names[index]} ${type}`;
     });
     if (clauses.length > 0 && (isNeeded || shape.keySize === 0))
@@ -129,7 +130,7 @@ export class TargetTables {
   }
 }
 
-/** A numeric column that has become too narrow would round its values without a word. */
+/** A column that has become too narrow would round its values, or cut their zeros or their time. */
 function widened(existing: ExistingColumn, column: Column): Column | undefined {
   if (existing.kind && WIDER_KINDS[existing.kind]?.includes(column.kind)) {
     // Neither a float32 nor a short decimal holds all the integers that are there already.

@@ -137,6 +137,21 @@ describe.each(['MySQL', 'MariaDB', 'PostgreSQL'])('into %s', (name) => {
     ]);
   });
 
+  test('follows a date that gains a time, and an integer that becomes text', async () => {
+    const target = targets[name];
+    const sync = await copying(target, database('retype'));
+    await sync(`CREATE TABLE t (id INT PRIMARY KEY, day DATE);
+      INSERT INTO t VALUES (7, '2020-01-01')`);
+    const altered = await sync(`ALTER TABLE t MODIFY id VARCHAR(9), MODIFY day DATETIME;
+      INSERT INTO t VALUES ('007', '2020-01-01 10:30:00')`);
+    expect(failureOf(altered)).toBeUndefined();
+    const shown = `id, SUBSTRING(CONCAT(day), 12, 5) FROM t_${database('retype')}_t`;
+    expect(texts(await target.sql(`SELECT ${shown} ORDER BY id`))).toEqual([
+      ['007', '10:30'],
+      ['7', '00:00'],
+    ]);
+  });
+
   test('a value that does not fit stops capture without being shown, or is set aside', async () => {
     const target = targets[name];
     const table = `t_${database('tight')}_notes`;
