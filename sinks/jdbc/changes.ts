@@ -30,9 +30,6 @@ interface Layout extends Shape {
   readonly fields: readonly (readonly [inRow: number, inKey: number])[];
 }
 
-/** What the source sends for a large value that a NOBLOB row image left out. */
-const UNAVAILABLE = '__debezium_unavailable_value';
-const UNAVAILABLE_BYTES = Buffer.from(UNAVAILABLE);
 const NO_FIELDS: StructSchema = { type: 'struct', optional: true, fields: [] };
 
 export class ChangeReader {
@@ -215,13 +212,7 @@ function rowOf(
   for (let index = 0; index < size; index++) {
     const [inRow, inKey] = fields[index]!;
     const value: Value = inRow < 0 ? readField(key, inKey) : image && readField(image, inRow);
-    row.push(
-      value === null ? null : isUnavailable(value) ? undefined : columns[index]!.cell(value),
-    );
+    row.push(value === null ? null : columns[index]!.cell(value));
   }
   return row;
-}
-
-function isUnavailable(value: Value): boolean {
-  return value === UNAVAILABLE || (value instanceof Buffer && value.equals(UNAVAILABLE_BYTES));
 }

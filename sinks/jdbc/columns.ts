@@ -31,11 +31,17 @@ export interface Column {
   /** The digits of a decimal, or the bits of a bit string. */
   readonly precision: number;
   readonly scale: number;
-  /** For a value that is not null. Bits are `0` and `1`; a geometry is its SRID and then WKB. */
-  readonly cell: (value: Value) => Cell;
+  /**
+   * For a value that is not null. Bits are `0` and `1`; a geometry is its SRID and then WKB.
+   * Undefined for a large value that a NOBLOB row image left out.
+   */
+  readonly cell: (value: Value) => Cell | undefined;
 }
 
 type Mapping = readonly [ColumnKind, (value: never, schema: Schema) => Cell];
+
+const UNAVAILABLE = '__debezium_unavailable_value';
+const UNAVAILABLE_BYTES = Buffer.from(UNAVAILABLE);
 
 const same = (value: Cell): Cell => value;
 const withoutZone = (iso: string): string => iso.replace('T', ' ').replace(/Z$/, '');
@@ -97,8 +103,17 @@ export function columnFor({ name, schema }: Field, topic: string): Column {
     kind,
     precision,
     scale: Number(scale),
-    cell: (value) => convert(value as never, schema),
+    cell: (value) => (isUnavailable(value, schema) ? undefined : convert(value as never, schema)),
   };
+}
+
+/** A transform that makes a schema anew keeps the value, so the usual placeholder is known too. */
+function isUnavailable(value: Value, { unavailable }: Schema): boolean {
+  if (typeof value === 'string') return value === (unavailable ?? UNAVAILABLE);
+  return (
+    value instanceof Buffer &&
+    value.equals(unavailable instanceof Buffer ? unavailable : UNAVAILABLE_BYTES)
+  );
 }
 
 function duration(unitsPerSecond: bigint): Mapping {

@@ -12,6 +12,8 @@ export interface SchemaTraits {
   readonly doc?: string;
   readonly parameters?: Readonly<Record<string, string>>;
   readonly default?: Value;
+  /** Stands for a value that the log left out, as it had not changed. No format sends this trait. */
+  readonly unavailable?: Value;
 }
 
 export interface PrimitiveSchema extends SchemaTraits {

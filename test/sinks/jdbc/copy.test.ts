@@ -252,3 +252,17 @@ test('applies an unwrapped delete by its key, and stops at a change that has non
   expect(texts(await target.sql('SELECT n FROM t_loose_t'))).toEqual([['1']]);
   expect(stopped.stderr).toMatch(/update of loose\.t .*neither a key nor the old row/);
 });
+
+test('keeps what NOBLOB left out, however its placeholder is spelt', async () => {
+  const { PostgreSQL: target } = targets;
+  const sync = await copying(target, 'spelt', {
+    'debezium.source.unavailable.value.placeholder': 'absent',
+    'debezium.source.binary.handling.mode': 'hex',
+  });
+  await sync(`CREATE TABLE t (id INT PRIMARY KEY, n INT, body TEXT, raw BLOB);
+    INSERT INTO t VALUES (1, 1, 'kept', x'0102')`);
+  await sync('SET binlog_row_image = NOBLOB; UPDATE t SET n = 2; SET binlog_row_image = FULL');
+  expect(texts(await target.sql('SELECT n, body, raw FROM t_spelt_t'))).toEqual([
+    ['2', 'kept', '0102'],
+  ]);
+});

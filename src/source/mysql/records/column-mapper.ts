@@ -91,11 +91,13 @@ export class ColumnMapper {
     const column = table.columns[index]!;
     const codec = this.codecOf(table, column);
     const defaultValue = defaultOf(column, codec);
+    const unavailable = isKey ? undefined : this.placeholder(column, codec);
     const schema = {
       ...codec.schema,
       optional: column.nullable || codec.schema.optional,
       ...(includeComments && column.comment !== undefined && { doc: column.comment }),
       ...(defaultValue !== null && { default: defaultValue }),
+      ...(unavailable !== undefined && { unavailable }),
     };
     const isDescribed = !isKey && this.describes(table, column);
     return {
@@ -108,7 +110,7 @@ export class ColumnMapper {
       },
       unrepresentable: codec.unrepresentable,
       whenNull: null,
-      whenAbsent: isKey ? undefined : this.placeholder(column, codec),
+      whenAbsent: unavailable,
       isRedacted: false,
     };
   }
