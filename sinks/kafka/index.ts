@@ -4,5 +4,5 @@ import { kafkaOptions } from './options.js';
 
 export default defineSink({
   options: kafkaOptions,
-  create: (options, { log }) => new KafkaSink(options, log),
+  create: (options, { log, formats }) => new KafkaSink(options, log, formats.key),
 });

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FatalError, messageOf } from '../../src/index.js';
-import type { Logger, Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
+import type { Format, Logger, Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
 import { Cluster } from './cluster.js';
 import { loadCodec } from './compression.js';
 import { Dispatcher } from './dispatcher.js';
@@ -27,6 +27,7 @@ export class KafkaSink implements Sink {
   constructor(
     private readonly options: KafkaOptions,
     private readonly log: Logger,
+    private readonly keyFormat: Format,
   ) {
     this.limits = { deliveryTimeoutMs: options.deliveryTimeoutMs };
     this.tuning = tuningOf(options);
@@ -38,7 +39,8 @@ export class KafkaSink implements Sink {
     if (this.isClosed) throw new FatalError('The Kafka sink is closed.');
     const cluster = new Cluster(options.bootstrapServers, { ...tuning, ...security });
     this.cluster = cluster;
-    this.topics = new Topics(cluster, tuning, log);
+    const hasBinaryKeys = this.keyFormat.content === 'binary';
+    this.topics = new Topics(cluster, { ...tuning, hasBinaryKeys }, log);
     const producerIds = tuning.isIdempotent ? new ProducerIds(cluster) : undefined;
     this.dispatcher = new Dispatcher({
       cluster,

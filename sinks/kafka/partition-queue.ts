@@ -7,6 +7,7 @@ import { RecordBatch } from './record-batch.js';
 export interface TopicRules {
   readonly name: string;
   readonly maxRecordBytes: number;
+  readonly hasBinaryKeys: boolean;
   batchBytes: number;
   needsKeys: boolean;
   isStale: boolean;
@@ -117,7 +118,11 @@ export class PartitionQueue {
 
   private addKeyless(message: Message): void {
     this.openBatch = undefined;
-    if (message.kind === 'truncate') {
+    if (message.kind === 'truncate' && this.topic.hasBinaryKeys) {
+      // A stand-in would stop every consumer's deserialiser, and compaction would keep it for good.
+      this.startBatch(message).refusal =
+        `Topic ${this.topic.name} is compacted, and a truncate has no key in the topic's binary key format. Drop truncates with debezium.source.skipped.operations=t, and clear the table's copies yourself.`;
+    } else if (message.kind === 'truncate') {
       // Kafka Connect's JSON converter reads this both with and without schemas.
       const key = { schema: null, payload: { truncated: message.origin.table } };
       this.startBatch(message, Buffer.from(JSON.stringify(key)));

@@ -42,6 +42,7 @@ export class Topic implements TopicRules {
     readonly name: string,
     public batchBytes: number,
     readonly maxRecordBytes: number,
+    readonly hasBinaryKeys: boolean,
   ) {
     this.hasLegalName = /^(?!\.\.?$)[\w.-]{1,249}$/.test(name);
   }
@@ -53,14 +54,15 @@ export class Topics {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly settings: TopicSettings,
+    private readonly settings: TopicSettings & { readonly hasBinaryKeys: boolean },
     private readonly log: Logger,
   ) {}
 
   get(name: string): Topic {
     let topic = this.byName.get(name);
     if (!topic) {
-      topic = new Topic(name, this.settings.batchBytes, this.settings.maxRecordBytes);
+      const { batchBytes, maxRecordBytes, hasBinaryKeys } = this.settings;
+      topic = new Topic(name, batchBytes, maxRecordBytes, hasBinaryKeys);
       this.byName.set(name, topic);
     }
     return topic;

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import kafka from '../../../sinks/kafka/index.js';
 import { loadSettings } from '../../../src/config/load.js';
-import { ByteWriter, Message } from '../../../src/index.js';
+import { ByteWriter, JSON_FORMAT, Message } from '../../../src/index.js';
 import { tempDir } from '../../../tools/support/cleanup.js';
 import { writeProperties } from '../../../tools/support/properties.js';
 import { until } from '../../../tools/support/until.js';
@@ -30,7 +30,7 @@ export async function openSink(bootstrap, properties = {}) {
   const { options } = readOptions({ 'bootstrap.servers': bootstrap, ...properties });
   const warnings = [];
   const log = { debug() {}, info() {}, error() {}, warn: (text) => warnings.push(text) };
-  const sink = kafka.create(options, { log });
+  const sink = kafka.create(options, { log, formats: { key: JSON_FORMAT } });
   onTestFinished(() => sink.close());
   await sink.open();
   return Object.assign(sink, { warnings });

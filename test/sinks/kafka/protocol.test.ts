@@ -5,7 +5,7 @@ import { PartitionQueue } from '../../../sinks/kafka/partition-queue.js';
 import { Topic } from '../../../sinks/kafka/topics.js';
 import { varintSize, writeVarint } from '../../../sinks/kafka/wire.js';
 import { ByteWriter } from '../../../src/index.js';
-import { numbered } from './harness.js';
+import { message as messageOf, numbered } from './harness.js';
 
 test("kafkajs's internals are where the sink expects them", async () => {
   expect(createRequire(import.meta.url)('kafkajs/package.json').version).toBe('2.2.4');
@@ -43,6 +43,13 @@ test('sequence numbers wrap at 2^31 without skipping one', () => {
     return batch.seal.sequence;
   });
   expect(sequences).toEqual([2 ** 31 - 2, 3]);
+});
+
+test('a compacted topic with binary keys gets no JSON key for a truncate', () => {
+  const topic = Object.assign(new Topic('t', 1000, 1000, true), { needsKeys: true });
+  const queue = new PartitionQueue(topic, 0);
+  queue.add(messageOf('t', null, 'gone', { kind: 'truncate' }));
+  expect(queue.takeRefused()?.refusal).toContain('skipped.operations=t');
 });
 
 test('a varint takes the size that was planned for it, at every boundary', () => {
