@@ -102,6 +102,12 @@ class RedisSink implements Sink {
       );
       const remedy = REMEDIES.find(([reply]) => reply.test(reason))?.[1];
       if (error instanceof FatalError) throw error;
+      if (!this.options.isCluster && /^(?:MOVED|CROSSSLOT) /.test(reason)) {
+        throw new FatalError(
+          'Redis is a cluster.',
+          'Set debezium.sink.redis.cluster.enabled=true.',
+        );
+      }
       throw remedy
         ? new FatalError(`Redis refused: ${reason.replace(/\.$/, '')}.`, remedy)
         : new Error(reason);

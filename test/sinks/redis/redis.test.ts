@@ -117,7 +117,7 @@ describe('redis', () => {
     expect(await replica.client.xlen('mirrored')).toBe(3);
   });
 
-  test('writes streams of different slots to a cluster', async () => {
+  test('writes streams of different slots to a cluster, and stops if not told that it is one', async () => {
     const clustered = ['--cluster-enabled', 'yes', '--cluster-port', `${await freePort()}`];
     const node = await startRedis([...clustered, '--cluster-announce-ip', '127.0.0.1']);
     onTestFinished(() => node.stop());
@@ -129,5 +129,9 @@ describe('redis', () => {
     run.feed([...changes('one', 4), ...changes('two', 6)]);
     expect(await run.finish()).toBeUndefined();
     expect([await node.client.xlen('one'), await node.client.xlen('two')]).toEqual([4, 6]);
+
+    const unaware = await startDelivering(reach(node.port));
+    unaware.feed([...changes('one', 1), ...changes('two', 1)]);
+    expect((await unaware.finish()).message).toContain('cluster.enabled=true');
   });
 });
