@@ -1,4 +1,4 @@
-import { FatalError, type Logger } from '../../src/index.js';
+import type { Logger } from '../../src/index.js';
 import type { Cluster } from './cluster.js';
 import { Code, explainOrThrow } from './error-codes.js';
 import { describeErrorCode, type TopicMetadata } from './kafkajs.js';
@@ -36,6 +36,8 @@ export class Topic implements TopicRules {
   refreshedAt = 0;
   /** Why it does not exist yet. */
   problem = '';
+  /** Why it never will, unless someone else creates it. */
+  absence: string | undefined;
   creation: { readonly askedAt: number; readonly refusal?: string } | undefined;
 
   constructor(
@@ -78,13 +80,11 @@ export class Topics {
     const now = performance.now();
     const isOverdue = ({ creation }: Topic) =>
       !creation || now - creation.askedAt > this.settings.requestTimeoutMs;
-    const toCreate = missing.filter(isOverdue);
-    for (const { name, creation } of toCreate) {
-      if (creation?.refusal === undefined) continue;
-      throw new FatalError(
-        `Topic ${name} does not exist, and Kafka refused to create it: ${creation.refusal}`,
-        'Create it, or grant this user Create on it.',
-      );
+    for (const topic of topics) topic.absence = undefined;
+    const toCreate: Topic[] = [];
+    for (const topic of missing.filter(isOverdue)) {
+      if (topic.creation?.refusal === undefined) toCreate.push(topic);
+      else giveUpOn(topic);
     }
     for (let at = 0; at < toCreate.length; at += CREATED_AT_ONCE) {
       await this.create(toCreate.slice(at, at + CREATED_AT_ONCE));
@@ -115,6 +115,7 @@ export class Topics {
       topic.isStale = true;
       topic.problem ||= `Topic ${topic.name} does not exist yet.`;
       if (code === Code.unknownTopicOrPartition) missing.push(topic);
+      else if (autoCreate && code === Code.topicAuthorizationFailed) giveUpOn(topic);
       else topic.problem = explainOrThrow(code, `describe topic ${topic.name}`);
     }
     return missing;
@@ -144,6 +145,11 @@ export class Topics {
   }
 }
 
+function giveUpOn(topic: Topic): void {
+  const refusal = topic.creation?.refusal?.replace(/\.$/, '');
+  topic.absence = `Kafka refused to create it (${refusal}); this user may need a grant of Create`;
+}
+
 function update(topic: Topic, { partitionMetadata }: TopicMetadata): void {
   topic.partitionCount = partitionMetadata.length;
   while (topic.queues.length < topic.partitionCount) {
@@ -154,6 +160,6 @@ function update(topic: Topic, { partitionMetadata }: TopicMetadata): void {
   }
   topic.refreshedAt = performance.now();
   topic.isStale = topic.needsKeys = false;
-  topic.creation = undefined;
+  topic.creation = topic.absence = undefined;
   topic.problem = '';
 }

@@ -102,7 +102,7 @@ export class Wave implements Setbacks {
       await this.topics.refresh(topics);
     } finally {
       for (const [index, topic] of topics.entries()) {
-        if (topic.partitionCount !== counts[index]) this.reroute(topic);
+        if (topic.absence || topic.partitionCount !== counts[index]) this.reroute(topic);
       }
     }
   }
@@ -110,7 +110,7 @@ export class Wave implements Setbacks {
   /** What may be stored already has to stay in its partition, the only one that would know it. */
   private reroute(topic: Topic): void {
     const waiting = topic.queues.filter((queue) => queue.batches.length > 0);
-    const mustStay = waiting.some((queue) => queue.isInDoubt);
+    const mustStay = !topic.absence && waiting.some((queue) => queue.isInDoubt);
     const moving = waiting.filter((queue) => !mustStay || queue.index >= topic.partitionCount);
     if (moving.length === 0) return;
     this.unrouted = [...moving.flatMap((queue) => queue.reset()), ...this.unrouted];
@@ -129,6 +129,12 @@ export class Wave implements Setbacks {
           message,
           `${JSON.stringify(topic.name)} is not a legal Kafka topic name. Route the record to one of at most 249 letters, digits, dots, hyphens and underscores.`,
         );
+      } else if (topic.absence) {
+        this.rejections.push({
+          verdict: 'no-destination',
+          messages: [message],
+          reason: topic.absence,
+        });
       } else if (topic.isStale) {
         held.push(message);
         this.postpone(topic.problem, true);

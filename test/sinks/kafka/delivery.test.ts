@@ -73,6 +73,22 @@ describe('topics', () => {
     expect(byKey(await readTopic(cluster, 'many.109'))).toEqual(byKey(messages.slice(-20)));
   });
 
+  test('that may not be created leave their records to the default destination', async () => {
+    const { topic, proxy, sink } = await behindProxy({ 'request.timeout.ms': 3000 });
+    proxy.forbidsCreation = true;
+    const homeless = numbered('forbidden', 0, 3);
+    const failures = await deliver(sink, [...homeless, ...numbered(topic, 1, 1)]);
+    const final = failures.filter(({ verdict }) => verdict !== 'retry');
+    expect(final).toMatchObject(
+      homeless.map((one) => ({ verdict: 'no-destination', messages: [one] })),
+    );
+    expect(await numbersOf(topic)).toEqual([0, 1]);
+
+    await createTopic(cluster, 1, {}, 'forbidden');
+    await deliver(sink, homeless);
+    expect(await numbersOf('forbidden')).toEqual([0, 1, 2]);
+  });
+
   test('take waves of many batches once and in order', async () => {
     const topic = await createTopic(cluster, 3);
     const sink = await openSink(cluster.bootstrap);

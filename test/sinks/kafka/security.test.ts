@@ -214,7 +214,10 @@ describe('authorisation', () => {
     await allowOnly(AclOperationTypes.WRITE, AclResourceTypes.TOPIC, topic);
     await allowOnly(AclOperationTypes.DESCRIBE, AclResourceTypes.CLUSTER, 'kafka-cluster');
     const sink = await openSink(cluster.secure.saslPlaintext, sasl('PLAIN'));
-    expect(await fatal(storedBy(sink, topic))).toMatch(/[Gg]rant.*Create/);
+    expect((await deliver(sink, numbered(topic, 0, 1))).at(-1)).toMatchObject({
+      verdict: 'no-destination',
+      reason: expect.stringContaining('grant of Create'),
+    });
   });
 });
 
