@@ -73,7 +73,10 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const { key, value, header } = converters;
   const formats = { key: key.format, value: value.format, header: header.format };
   const destinations = createDestinations({ log, formats }, source.name);
-  if (value.arrange && destinations.sinks.some(({ sink }) => sink.wants?.records)) {
+  const readsRows = destinations.sinks.some(
+    ({ sink: { wants } }) => wants?.records && !wants.bytes,
+  );
+  if (value.arrange && readsRows) {
     throw new FatalError(
       'The value format merges or drops records, and a sink needs them as they are.',
       'Remove debezium.format.value.',

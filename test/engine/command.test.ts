@@ -97,3 +97,21 @@ test.each([
   );
   expect(error.message).toMatch(problem);
 });
+
+test.each([
+  ['records', '{ records: true }', 1],
+  ['both', '{ records: true, bytes: true }', 0],
+])('maxwell is refused only by a sink that reads no bytes: %s', async (name, wants, exitCode) => {
+  const file = path.join(tempDir(), 'sink.mjs');
+  const sink = `{ wants: ${wants}, limits: { deliveryTimeoutMs: 0 }, open() {}, async close() {}, send: () => [] }`;
+  const options = "{ prefix: 'debezium.sink.mine.', options: {} }";
+  fs.writeFileSync(file, `export default { options: ${options}, create: () => (${sink}) };`);
+  const table = await capturedTable(`wants_${name}`, {
+    'debezium.sink.type': file,
+    'debezium.format.value': 'maxwell',
+  });
+  await table.write(rows(0, 1));
+  const gateway = table.start({ args: ['run', '--until-current'] });
+  expect(await gateway.exited).toBe(exitCode);
+  expect(gateway.stderr.includes('merges or drops')).toBe(exitCode === 1);
+});
