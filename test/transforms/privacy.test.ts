@@ -116,3 +116,9 @@ test.each([
   expect(run).toThrow(message);
   expect(run).not.toThrow(/Hush/);
 });
+
+test("a keyless snapshot row's id is no digest of a masked column", async () => {
+  const apply = await chain(UNWRAP, mask('born'));
+  const row = { ...change('create'), kind: 'read', id: 'digest', keySchema: null, key: null };
+  expect(apply(row).id.toString()).not.toContain('digest');
+});

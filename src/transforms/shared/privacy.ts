@@ -95,7 +95,9 @@ export function hider(
     if (!hides) return output;
     const cleared = keepStored(output, keeps);
     if (part === KEY) return withSecretKey(hideKeyHeaders(cleared));
-    const { keySchema } = record;
+    const { kind, keySchema } = record;
+    // With no key, a snapshot row's id is a digest of all its columns.
+    if (kind === 'read' && !keySchema) return withSecretKey(cleared);
     return keySchema?.type === 'struct' && hidesKey(keySchema) ? withSecretKey(cleared) : cleared;
   };
 }
