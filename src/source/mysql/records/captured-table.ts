@@ -21,6 +21,8 @@ export interface TableContext {
 export class CapturedTable {
   readonly id: string;
   readonly topic: string;
+  /** Not where a statement would give away the values of a column that is left out. */
+  readonly showsQuery: boolean;
   readonly keySchema: StructSchema | null;
   /** The last field of the key, if that names the table. */
   readonly keyTag: KeyTag | undefined;
@@ -41,6 +43,10 @@ export class CapturedTable {
       fields: members.map(({ name, schema }) => ({ name, schema })),
     });
     this.id = tableId(definition);
+    this.showsQuery =
+      options.includeQuery &&
+      fields.row.length ===
+        definition.columns.filter(({ internal, implicit }) => !internal && !implicit).length;
     this.topic = naming.topicOf(definition);
     this.keyTag = naming.keyTagOf(definition);
     const keyFields: Field[] = [...fields.key];

@@ -145,7 +145,8 @@ export class DdlRecords {
     marker?: SnapshotMarker,
   ): ChangeRecord {
     const { identity, naming, options, headers } = this.context;
-    const { database, ddl } = change;
+    const { database } = change;
+    const ddl = withoutPasswords(change.ddl);
     const names = new Set(
       siblings.flatMap(({ type, table }) => (table && type !== 'NONE' ? [table.name] : [])),
     );
@@ -174,4 +175,11 @@ export class DdlRecords {
       headers,
     );
   }
+}
+
+/** A FEDERATED or Spider table names its login to another server. */
+function withoutPasswords(ddl: string): string {
+  return ddl
+    .replace(/(\bCONNECTION\s*=?\s*['"]\w+:\/\/[^:@'"]*:)(?:[^'"\\]|\\.)*@/gi, '$1***@')
+    .replace(/(\b(?:COMMENT|CONNECTION)\s*=\s*'[^']*?\bpassword ")[^"]*/gi, '$1***');
 }

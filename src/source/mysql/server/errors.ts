@@ -43,14 +43,17 @@ const PASSING_ERRORS = new Set([
   1040, // too many connections
   1047, // a Galera node that is not ready
   1053, // shutting down
+  1135, // no thread to be had
   1152, // connection aborted
   1158, // network read, write and their timeouts
   1159,
   1160,
   1161,
   1203, // too many connections for this user
+  1226, // over this account's quota
   1317, // query killed
   1927, // connection killed
+  2003, // a router that has no server yet
   3032, // offline mode
   3169, // session killed
   4031, // idle for too long

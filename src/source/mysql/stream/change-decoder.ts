@@ -94,8 +94,7 @@ export class ChangeDecoder implements RowsOutput {
     const { definition } = binding.table;
     if (definition.sequence || (transaction.undone && isUndone(transaction, ordinal, definition)))
       return true;
-    const query =
-      annotation && this.context.records.options.includeQuery ? textOf(annotation) : null;
+    const query = annotation && binding.table.showsQuery ? textOf(annotation) : null;
     const { id } = binding.table;
     const before = this.rowsByTable.get(id) ?? 0;
     const at = provenance(

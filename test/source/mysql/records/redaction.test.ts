@@ -210,3 +210,29 @@ test('the first version of the hash follows Java through NUL, emoji and long tex
   expect(hash('\0é😀')).toBe(md5('74000a', 'c080', 'c3a9', 'eda0bdedb880'));
   expect(hash('a'.repeat(65_536))).toBe(md5('7c0000000000010000', '61'.repeat(65_536)));
 });
+
+test('the statement is withheld for a table that has an excluded column', async () => {
+  const { read, run } = await given('CREATE TABLE t (id INT, pin INT); CREATE TABLE u (id INT)', {
+    'include.query': true,
+    'column.exclude.list': '.*\\.pin',
+  });
+  await read();
+  const records = await run(
+    'SET binlog_rows_query_log_events = ON; INSERT INTO t VALUES (1, 4711); INSERT INTO u VALUES (2)',
+  );
+  expect(records.map(({ value }) => value.source.query)).toEqual([
+    null,
+    'INSERT INTO u VALUES (2)',
+  ]);
+});
+
+test("a DDL record does not hold a remote table's password", async () => {
+  const { read, run } = await given('CREATE TABLE t (id INT)', { 'include.schema.changes': true });
+  await read();
+  const records = await run(
+    "ALTER TABLE t CONNECTION = 'mysql://reader:p@ss-secret@db.example/shop/t'",
+  );
+  expect(records.map(({ value }) => value.ddl)).toEqual([
+    "ALTER TABLE t CONNECTION = 'mysql://reader:***@db.example/shop/t'",
+  ]);
+});

@@ -73,10 +73,12 @@ test('the saved state grows with the tables, not with the DDL that made them', a
       .filter((file) => file.includes('.schemas-'))
       .map((file) => fs.statSync(path.join(reader.dir, file)).size);
   await reader.drain();
-  const [before] = stateSize();
-  await reader.sql(
-    forAll('ALTER TABLE # ADD n INT; INSERT INTO # VALUES (1, 2); ALTER TABLE # DROP n'),
-  );
-  expect(changesOf(await reader.drain())).toEqual(Array(60).fill('c 1,2'));
-  expect(Math.max(...stateSize())).toBeLessThan(before * 1.1);
+  const churn = async () => {
+    await reader.sql(
+      forAll('ALTER TABLE # ADD n INT; INSERT INTO # VALUES (1, 2); ALTER TABLE # DROP n'),
+    );
+    expect(changesOf(await reader.drain())).toEqual(Array(60).fill('c 1,2'));
+    return stateSize();
+  };
+  expect(await churn()).toEqual(await churn());
 });
