@@ -4,9 +4,13 @@ import { condaPackages } from '../install/conda.js';
 import { Child } from '../support/child.js';
 import { removeDir, tempDir } from '../support/cleanup.js';
 import { LOOPBACK, freePort } from '../support/ports.js';
+import { until } from '../support/until.js';
 import { writePemFiles } from './pem-files.js';
 
 const VERSION = '4.2.5';
+const NODE = 'test@localhost';
+/** Where an Erlang table file says that no write is half done. */
+const DETS_IS_SAVED = 8;
 
 export const RABBITMQ_USER = 'tailrace';
 export const RABBITMQ_PASSWORD = 'rabbit-secret-1';
@@ -19,6 +23,11 @@ export interface RabbitMq {
   caFile: string;
   /** Crashes the broker or, given SIGTERM, lets it say goodbye to its clients. */
   kill(this: void, signal?: NodeJS.Signals): Promise<void>;
+  /**
+   * A node starts its stream coordinator with its first stream, and saves the coordinator's name
+   * only a moment later. Killed in between, it never serves those streams again, to any client.
+   */
+  untilStreamsAreDurable(this: void): Promise<void>;
   /** Starts it on the same ports and data, after a clean shutdown if it still runs. */
   restart(this: void): Promise<void>;
   stop(this: void): Promise<void>;
@@ -79,6 +88,15 @@ export async function startRabbitMq(config: string[] = []): Promise<RabbitMq> {
     ...ports,
     caFile,
     kill,
+    async untilStreamsAreDurable() {
+      const file = path.join(dir, 'data', NODE, 'coordination', NODE, 'names.dets');
+      await until('the stream coordinator to be saved', () => {
+        const names = fs.readFileSync(file);
+        return (
+          names.includes('rabbit_stream_coordinator') && names.readUInt32BE(DETS_IS_SAVED) === 1
+        );
+      });
+    },
     async restart() {
       await kill('SIGTERM');
       await boot();
@@ -100,7 +118,7 @@ async function environment(prefix: string, dir: string): Promise<NodeJS.ProcessE
     LANG: 'C.UTF-8',
     ERL_EPMD_ADDRESS: LOOPBACK,
     ERL_EPMD_PORT: String(await freePort()),
-    RABBITMQ_NODENAME: 'test@localhost',
+    RABBITMQ_NODENAME: NODE,
     RABBITMQ_DIST_PORT: String(await freePort()),
     RABBITMQ_CONFIG_FILE: path.join(dir, 'rabbitmq.conf'),
     RABBITMQ_ENABLED_PLUGINS_FILE: path.join(dir, 'enabled_plugins'),

@@ -64,6 +64,9 @@ export interface Driver {
    */
   readonly binary: 'carried' | 'refused' | Inapplicable;
 
+  /** Waits until the server could survive a crash. It runs before the records in flight are sent. */
+  beforeCrash?(): Promise<void>;
+
   /** Kills the server without warning and starts it again, on the same port and data. */
   readonly crash: (() => Promise<void>) | Inapplicable;
 

@@ -145,6 +145,7 @@ function defineScenarios(driver) {
   if (applies('crash')) {
     test('loses nothing when the server is killed in mid-flight', async () => {
       const { run, sent, feed, feedIntoStall, holds } = await warmedUp();
+      await driver.beforeCrash?.();
       await feedIntoStall(100);
       proxy.resume();
       const restarted = driver.crash();

@@ -48,6 +48,7 @@ export function describeStreamSink(brokerOf) {
       })),
     encodes: { key: '{"id":1}', nullKey: null, tombstone: 'default', headers: { trace: '"abc"' } },
     binary: 'carried',
+    beforeCrash: () => brokerOf().untilStreamsAreDurable(),
     crash: () => brokerOf().crash(),
     refusePart: cannot('a stream refuses no single message'),
     oversizeBytes: FRAME_MAX,
