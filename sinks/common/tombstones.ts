@@ -1,4 +1,4 @@
-// For services that take no empty message.
+// For services that have no tombstone of their own.
 import type { Message } from '../../src/index.js';
 
 /** Marks a record that has no value, and holds its key. */

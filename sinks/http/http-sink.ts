@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { FatalError, messageOf } from '../../src/index.js';
 import type { Format, Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
+import { followsDelete } from '../common/tombstones.js';
 import { Endpoint, type Reply } from './client.js';
 import { type HttpOptions, PREFIX } from './options.js';
 import { buildRequest, groupByHeaders, type Request } from './request.js';
@@ -16,6 +17,7 @@ const REJECTIONS = new Set([400, 413, 422, 431]);
 export class HttpSink implements Sink {
   readonly limits: SinkLimits;
   readonly wants: Sink['wants'];
+  readonly skips = followsDelete;
   private readonly endpoint: Endpoint;
   private readonly tokens: Tokens | undefined;
   /** When the receiver asked to be left alone until. */
@@ -41,10 +43,6 @@ export class HttpSink implements Sink {
     this.wants = options.authentication === 'standard-webhooks' ? { ids: true } : {};
     this.endpoint = new Endpoint(url, timeoutMs);
     this.tokens = tokensFor(options);
-  }
-
-  skips({ valueSize }: Message): boolean {
-    return valueSize < 0;
   }
 
   async open(): Promise<void> {

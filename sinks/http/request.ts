@@ -3,6 +3,9 @@ import type { Format, Message } from '../../src/index.js';
 import type { HttpOptions } from './options.js';
 
 const COUNT_HEADER = 'X-Tailrace-Count';
+/** Marks a record that has no value, and holds its key as base64. */
+const TOMBSTONE_HEADER = 'X-Tailrace-Tombstone';
+const JSON_NULL = Buffer.from('null');
 const [OPEN, COMMA, CLOSE] = [Buffer.from('['), Buffer.from(','), Buffer.from(']')];
 const NOT_IN_A_NAME = /[^\w!#$&'*+.^`|~-]/gu;
 const VALID_VALUE = /^[\t -~\x80-\xff]*$/;
@@ -17,10 +20,14 @@ export function groupByHeaders(messages: readonly Message[]): Message[][] {
   const groups: Message[][] = [];
   for (const message of messages) {
     const group = groups.at(-1);
-    if (group && haveSameHeaders(group[0]!, message)) group.push(message);
+    if (group && canShare(group[0]!, message)) group.push(message);
     else groups.push([message]);
   }
   return groups;
+}
+
+function canShare(a: Message, b: Message): boolean {
+  return a.valueSize >= 0 && b.valueSize >= 0 && haveSameHeaders(a, b);
 }
 
 function haveSameHeaders({ headers: a }: Message, { headers: b }: Message): boolean {
@@ -38,10 +45,12 @@ function haveSameHeaders({ headers: a }: Message, { headers: b }: Message): bool
 export function buildRequest(
   messages: readonly Message[],
   options: HttpOptions,
-  { mediaType }: Format,
+  { content, mediaType }: Format,
 ): Request | string {
   const headers: Request['headers'] = {};
-  for (const { name, value } of messages[0]!.headers) {
+  const first = messages[0]!;
+  if (first.valueSize < 0) headers[TOMBSTONE_HEADER] = first.key?.toString('base64') ?? '';
+  for (const { name, value } of first.headers) {
     if (value === null) continue;
     const text = value.toString(options.base64Headers ? 'base64' : 'latin1');
     if (!VALID_VALUE.test(text)) {
@@ -50,7 +59,9 @@ export function buildRequest(
     headers[options.headerPrefix + name.toUpperCase().replace(NOT_IN_A_NAME, percentEncoded)] =
       text;
   }
-  const body = options.batches ? jsonArray(messages) : messages[0]!.value!;
+  const body = options.batches
+    ? jsonArray(messages)
+    : (first.value ?? (content === 'json' ? JSON_NULL : Buffer.alloc(0)));
   headers['Content-Type'] = options.batches
     ? mediaType.replace('cloudevents+json', 'cloudevents-batch+json')
     : mediaType;
@@ -69,7 +80,8 @@ function percentEncoded(character: string): string {
 
 function jsonArray(messages: readonly Message[]): Buffer {
   const pieces: Buffer[] = [];
-  for (const { value } of messages) pieces.push(pieces.length === 0 ? OPEN : COMMA, value!);
+  for (const { value } of messages)
+    pieces.push(pieces.length === 0 ? OPEN : COMMA, value ?? JSON_NULL);
   pieces.push(CLOSE);
   return Buffer.concat(pieces);
 }

@@ -1,6 +1,7 @@
 import { headers as newHeaders } from '@nats-io/transport-node';
-import type { Format, Message } from '../../src/index.js';
+import type { Message, SinkContext } from '../../src/index.js';
 import { textHeaders } from '../common/message-text.js';
+import { TOMBSTONE_ATTRIBUTE } from '../common/tombstones.js';
 import type { Publication } from './publisher.js';
 
 const MESSAGE_ID = 'Nats-Msg-Id';
@@ -22,11 +23,15 @@ export function isSubject(topic: string): boolean {
 /** Returns a string to say why the message can never be sent. */
 export function encode(
   message: Message,
-  format: Format,
+  formats: SinkContext['formats'],
   maxPayload: number,
   idSuffix: string,
 ): Publication | string {
-  const entries = textHeaders(message.headers, format, ALTERED_IN_A_HEADER);
+  const entries = textHeaders(message.headers, formats.header, ALTERED_IN_A_HEADER);
+  if (message.valueSize < 0) {
+    const marker = { name: TOMBSTONE_ATTRIBUTE, value: message.key ?? Buffer.from('null') };
+    entries.push(...textHeaders([marker], formats.key, ALTERED_IN_A_HEADER));
+  }
   if (entries.some(([name]) => !HEADER_NAME.test(name))) {
     return "a header's name must be printable ASCII, without spaces or colons";
   }
@@ -43,8 +48,9 @@ export function encode(
     size += HEADER_OVERHEAD + name.length + Buffer.byteLength(value);
   }
   if (size > LARGEST_HEADERS) return `headers may have at most ${LARGEST_HEADERS} bytes`;
-  if (size + message.valueSize > maxPayload) {
+  const data = message.value ?? Buffer.alloc(0);
+  if (size + data.length > maxPayload) {
     return `its limit is ${maxPayload} bytes with headers, the server's max_payload`;
   }
-  return { subject: message.topic, data: message.value!, headers };
+  return { subject: message.topic, data, headers };
 }

@@ -11,6 +11,7 @@ import {
 } from '../../src/index.js';
 import { Failures } from '../common/failures.js';
 import { endOfKeyRun } from '../common/key-runs.js';
+import { followsDelete } from '../common/tombstones.js';
 import { connectToAny } from './connect.js';
 import { encode, isSubject } from './encode.js';
 import { type JetStreamOptions, PREFIX } from './options.js';
@@ -25,6 +26,7 @@ const NOT_A_SUBJECT = 'a subject has no spaces, wildcards, empty parts or leadin
 export class JetStreamSink implements Sink {
   readonly limits: SinkLimits;
   readonly wants = { ids: true } as const;
+  readonly skips = followsDelete;
   private publisher: Publisher | undefined;
   private streams!: Streams;
   /** For each stream, the highest sequence number of the runs so far. */
@@ -40,11 +42,6 @@ export class JetStreamSink implements Sink {
       deliveryTimeoutMs: options.deliveryTimeoutMs,
       batchMessages: options.pipelined ? BATCH_MESSAGES : 1,
     };
-  }
-
-  /** Messages have no key, so a tombstone would say nothing. */
-  skips(message: Message): boolean {
-    return message.valueSize < 0;
   }
 
   async open(): Promise<void> {
@@ -116,7 +113,7 @@ export class JetStreamSink implements Sink {
     const sent: Message[] = [];
     const publications: Publication[] = [];
     for (const message of run) {
-      const publication = encode(message, this.context.formats.header, maxPayload, idSuffix);
+      const publication = encode(message, this.context.formats, maxPayload, idSuffix);
       if (typeof publication === 'string') {
         failures.add('rejected', message, publication);
         continue;

@@ -4,7 +4,7 @@ import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { required } from '../../../src/index.js';
 import { loopbackCertificates } from '../../../tools/servers/certificates.js';
 import { freePort, LOOPBACK } from '../../../tools/support/ports.js';
-import { change, jsonConverter, rowOf, rows } from '../../engine/harness.js';
+import { change, jsonConverter, rowOf, rows, TOMBSTONE } from '../../engine/harness.js';
 import { startDelivering } from '../conformance/in-process.js';
 import { startReceiver } from './receiver.js';
 
@@ -43,6 +43,19 @@ const rawText = {
 };
 
 describe('requests', () => {
+  test.each([
+    [false, 'null'],
+    [true, '[null]'],
+  ])('carry the key of a delete that has no value (batches: %s)', async (batches, body) => {
+    const { url, accepted } = await serve();
+    const emptied = { ...TOMBSTONE, kind: 'delete' };
+    const records = [{}, emptied, TOMBSTONE, {}].map((rest, n) => change({ id: n, n, ...rest }));
+    expect(await post(url, { 'batch.enabled': batches }, records)).toBeUndefined();
+    const marks = accepted.map(({ headers }) => headers['x-tailrace-tombstone']);
+    expect(marks).toEqual([undefined, btoa('{"id":1}'), undefined]);
+    expect(String(accepted[1].body)).toBe(body);
+  });
+
   test('are one a record, in commit order, by default', async () => {
     const { url, accepted } = await serve();
     await post(`${url}/in?a=b`, {}, rows(0, 30).map(change));

@@ -110,6 +110,18 @@ describeConformance({
   wrongCredentials: () => properties({ 'auth.password': WRONG_SECRET }),
 });
 
+test('a delete that has no value is an empty message, marked with its key', async () => {
+  const topic = await streamedTopic();
+  await deliver(properties(), topic, [
+    { id: 1, n: 1, kind: 'delete', valueSchema: null, value: null },
+  ]);
+  const marks = (await read(topic)).map(({ value, headers }) => [
+    value.length,
+    headers['__tailrace.tombstone'],
+  ]);
+  expect(marks).toEqual([[0, '{"id":1}']]);
+});
+
 describe('message ids', () => {
   test('let the stream drop a replay', async () => {
     const topic = await streamedTopic();
