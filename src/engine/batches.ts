@@ -28,20 +28,20 @@ export function cutIntoBatches(messages: Messages, limits: SinkLimits): Messages
 
 /**
  * Round n holds each key's nth message. Cutting at each repeated key instead would end a batch at
- * every delete, which its tombstone follows.
+ * every delete, which its tombstone follows. A topic's keyless messages count as one key, since any
+ * two may be of one row; but a snapshot's rows all differ, and share a round.
  */
 function splitIntoRounds(messages: Messages): Message[][] {
   const rounds: Message[][] = [];
   const countsByTopic = new Map<string, Map<string, number>>();
   for (const message of messages) {
-    let round = 0;
-    if (message.keySize >= 0) {
-      let counts = countsByTopic.get(message.topic);
-      if (!counts) countsByTopic.set(message.topic, (counts = new Map()));
-      const key = message.withKey(asLatin1);
-      round = counts.get(key) ?? 0;
-      counts.set(key, round + 1);
-    }
+    let counts = countsByTopic.get(message.topic);
+    if (!counts) countsByTopic.set(message.topic, (counts = new Map()));
+    const isKeyless = message.keySize < 0;
+    const key = isKeyless ? '' : message.withKey(asLatin1);
+    const count = counts.get(key) ?? 0;
+    const round = isKeyless && message.kind === 'read' ? 0 : count;
+    counts.set(key, Math.max(count, round + 1));
     (rounds[round] ??= []).push(message);
   }
   return rounds;

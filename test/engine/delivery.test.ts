@@ -27,7 +27,14 @@ describe('batches', () => {
   test('repeat no key if so asked, without ending at each repeat', async () => {
     const records = [...ofKeys(1, 1, 2, 2, null, null, 1), change({ id: 1, n: 7, topic: 'other' })];
     const { batches } = await deliver({ limits: { distinctKeys: true } }, records);
-    expect(batches()).toEqual([[0, 2, 4, 5, 7], [1, 3], [6]]);
+    expect(batches()).toEqual([[0, 2, 4, 7], [1, 3, 5], [6]]);
+  });
+
+  test("keep a keyless table's changes in order, after its snapshot rows", async () => {
+    const kinds = ['read', 'read', 'delete', 'create'];
+    const records = kinds.map((kind, n) => change({ id: 1, n, kind, ...NO_KEY }));
+    const { batches } = await deliver({ limits: { distinctKeys: true } }, records);
+    expect(batches()).toEqual([[0, 1], [2], [3]]);
   });
 
   test('cost a bounded number of looks at each message of a hot key', async () => {
