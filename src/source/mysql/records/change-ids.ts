@@ -2,7 +2,8 @@
 import { hash } from 'node:crypto';
 import { JsonWriter } from '../../../converters/json/writer.js';
 import type { ChangeId, RecordKind } from '../../../record/change-record.js';
-import type { Struct } from '../../../record/schema.js';
+import type { Schema, Struct } from '../../../record/schema.js';
+import type { ColumnDefinition } from '../schema/definitions.js';
 import type { SourceInfo } from './source-info.js';
 
 const json = new JsonWriter({ numericDecimals: false, replaceNullWithDefault: false });
@@ -42,4 +43,14 @@ export class SnapshotRowId implements ChangeId {
     const digest = hash('sha256', out.buffer.subarray(0, out.length), 'base64url');
     return `${this.source.identify()}/${digest.slice(0, 22)}${ordinal > 0 ? `/${ordinal}` : ''}`;
   }
+}
+
+const DIGITS_IN_A_DOUBLE = 15;
+const IN_MILLISECONDS = /^org\.apache\.kafka\.connect\.data\.Time(?:stamp)?$/;
+
+/** Whether the schema drops digits, so that a key with this column may not identify its row. */
+export function isRounded({ type, length = 0 }: ColumnDefinition, schema: Schema): boolean {
+  if (type === 'decimal') return schema.type === 'float64' && length > DIGITS_IN_A_DOUBLE;
+  if (type === 'double') return schema.type === 'float32';
+  return length > 3 && IN_MILLISECONDS.test(schema.name ?? '');
 }

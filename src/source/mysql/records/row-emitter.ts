@@ -3,7 +3,7 @@ import { required, type Struct, type StructSchema } from '../../../record/schema
 import type { ReadUnrepresentable, Wire } from '../columns/codec.js';
 import type { RowTest } from '../row-filter/index.js';
 import type { CapturedTable } from './captured-table.js';
-import { SnapshotRowId, StreamedId } from './change-ids.js';
+import { isRounded, SnapshotRowId, StreamedId } from './change-ids.js';
 import { Envelope, type Clock, type Operation } from './envelope.js';
 import type { MappedField } from './mapped-field.js';
 import { differ } from './row-difference.js';
@@ -44,6 +44,7 @@ export class RowEmitter {
   private readonly keyLayout: RowLayout | undefined;
   private readonly storedTextChecks: readonly StoredTextCheck[];
   private readonly hasUniqueKey: boolean;
+  private readonly keyChecks: readonly StoredTextCheck[];
   private rowsRead = 0;
 
   constructor(
@@ -65,11 +66,15 @@ export class RowEmitter {
       table.definition.primaryKey.length > 0 &&
       table.definition.primaryKey.every((part) =>
         fields.key.some(({ column }) => table.definition.columns[column]!.name === part.column),
-      );
-    this.storedTextChecks = fields.row.flatMap(({ name, column, unrepresentable }) => {
-      const { cell, wire } = place(column);
-      return unrepresentable ? [{ name, slot: cell * 2, read: unrepresentable(wire) }] : [];
-    });
+      ) &&
+      !fields.key.some((field) => isRounded(table.definition.columns[field.column]!, field.schema));
+    const checks = (members: readonly MappedField[]) =>
+      members.flatMap(({ name, column, unrepresentable }) => {
+        const { cell, wire } = place(column);
+        return unrepresentable ? [{ name, slot: cell * 2, read: unrepresentable(wire) }] : [];
+      });
+    this.storedTextChecks = checks(fields.row);
+    this.keyChecks = checks(fields.key);
   }
 
   /** An image outside the filter is no image, which makes an update a create or a delete. */
@@ -83,7 +88,7 @@ export class RowEmitter {
     const key = this.keyOf(row);
     const after = new Row(rowLayout, row);
     const id =
-      key && this.hasUniqueKey
+      key && this.isIdentifiedByKey(row)
         ? new SnapshotRowId(source, key, 0)
         : new SnapshotRowId(source, after, ++this.rowsRead);
     const headers = this.withStoredText(table.context.headers, 'after', row);
@@ -160,6 +165,16 @@ export class RowEmitter {
       headers,
       out,
     );
+  }
+
+  /** Whether no other row's key is sent as the same value, as two zero dates may be. */
+  private isIdentifiedByKey({ buffer, bounds }: Cells): boolean {
+    if (!this.hasUniqueKey) return false;
+    for (const { slot, read } of this.keyChecks) {
+      const start = bounds[slot]!;
+      if (start >= 0 && read(buffer, start, bounds[slot + 1]!) !== undefined) return false;
+    }
+    return true;
   }
 
   private keyOf(row: Cells): Struct | null {

@@ -236,3 +236,17 @@ test("a DDL record does not hold a remote table's password", async () => {
     "ALTER TABLE t CONNECTION = 'mysql://reader:***@db.example/shop/t'",
   ]);
 });
+
+test.each([
+  ['DECIMAL(20)', '10000000000000000001', '10000000000000000002'],
+  ['DATETIME(6)', '2020-01-01 00:00:00.000001', '2020-01-01 00:00:00.000002'],
+  ['DATE', '0000-00-00', '2020-00-00'],
+])('snapshot rows whose %s keys are sent alike have different ids', async (type, one, other) => {
+  const { read } = await given(
+    `SET sql_mode = ''; CREATE TABLE t (k ${type} PRIMARY KEY); INSERT INTO t VALUES ('${one}'), ('${other}')`,
+    { 'decimal.handling.mode': 'double', 'time.precision.mode': 'connect' },
+  );
+  const [first, second] = await read();
+  expect(first.key).toEqual(second.key);
+  expect(first.id).not.toBe(second.id);
+});
