@@ -4,7 +4,7 @@ import type { Message, SendFailure, Sink, SinkLimits } from '../../src/index.js'
 import { ChangeReader } from './changes.js';
 import { connect } from './connect.js';
 import { jdbcOptions, type JdbcOptions } from './options.js';
-import { Writer } from './writer.js';
+import { type Work, Writer } from './writer.js';
 
 export default defineSink({ options: jdbcOptions, create: (options) => new JdbcSink(options) });
 
@@ -34,11 +34,29 @@ class JdbcSink implements Sink {
   }
 
   async send(messages: readonly Message[], signal: AbortSignal): Promise<readonly SendFailure[]> {
+    const work: Work[] = [];
+    let fault: string | undefined;
+    try {
+      for (const message of messages) {
+        work.push({ message, changes: this.reader.changesOf(message.record!) });
+      }
+    } catch (error) {
+      if (error instanceof FatalError) throw error;
+      fault = `a value cannot be converted: ${withoutValues(error)}`;
+    }
+    const failures = work.length > 0 ? await this.write(work, signal) : [];
+    if (fault === undefined) return failures;
+    const rest = messages.slice(work.length);
+    const reason = 'an earlier record was refused';
+    if (failures.length > 0) return [...failures, { verdict: 'retry', messages: rest, reason }];
+    return [
+      { verdict: 'rejected', messages: rest.slice(0, 1), reason: fault },
+      { verdict: 'retry', messages: rest.slice(1), reason },
+    ];
+  }
+
+  private async write(work: readonly Work[], signal: AbortSignal): Promise<SendFailure[]> {
     const { maxRetries, retryWaitMs } = this.options;
-    const work = messages.map((message) => ({
-      message,
-      changes: this.reader.changesOf(message.record!),
-    }));
     if (this.failures > 0) await setTimeout(retryWaitMs, undefined, { signal });
     const hangUp = (): void => this.connection.abort();
     signal.addEventListener('abort', hangUp);
@@ -70,4 +88,9 @@ class JdbcSink implements Sink {
       this.options,
     ));
   }
+}
+
+/** The decoders' own errors name no value; the runtime's, such as a RangeError, may quote one. */
+function withoutValues(error: unknown): string {
+  return error instanceof Error && error.name !== 'Error' ? error.name : messageOf(error);
 }
