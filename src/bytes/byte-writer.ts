@@ -1,5 +1,6 @@
 /** Below this, a loop beats the cost of calling into the runtime. */
 const SHORT_COPY = 48;
+const SHORT_TEXT = 28;
 
 const BILLION = 1e9;
 
@@ -68,7 +69,9 @@ export class ByteWriter {
 
   /** A copy of a range. */
   copy(start = 0, end = this.length): Buffer {
-    return Buffer.from(this.buffer.subarray(start, end));
+    const copy = Buffer.allocUnsafe(end - start);
+    this.buffer.copy(copy, 0, start, end);
+    return copy;
   }
 
   byte(value: number): void {
@@ -99,7 +102,7 @@ export class ByteWriter {
   /** As UTF-8. */
   text(value: string): void {
     this.reserve(value.length * 3);
-    if (value.length < SHORT_COPY) {
+    if (value.length < SHORT_TEXT) {
       const { buffer, length } = this;
       let allBits = 0;
       for (let i = 0; i < value.length; i++) allBits |= buffer[length + i] = value.charCodeAt(i);
@@ -113,14 +116,8 @@ export class ByteWriter {
 
   /** A safe integer, in decimal. */
   decimal(value: number): void {
-    if (value < 0) {
-      this.byte(0x2d);
-      value = -value;
-    }
-    if (value < BILLION) return this.digits(value, countDigits(value));
-    const billions = Math.floor(value / BILLION);
-    this.digits(billions, countDigits(billions));
-    this.digits(value - billions * BILLION, 9);
+    if (value >= 0 && value < BILLION) this.digits(value | 0, countDigits(value | 0));
+    else this.otherDecimal(value);
   }
 
   /** A whole number below a billion, padded with zeros to `width` digits. */
@@ -134,6 +131,16 @@ export class ByteWriter {
     }
     for (let word = FOUR_DIGITS[rest % 10_000]!; at > length; word <<= 8) buffer[--at] = word >> 24;
     this.length = length + width;
+  }
+
+  private otherDecimal(value: number): void {
+    if (value < 0) {
+      this.byte(0x2d);
+      return this.decimal(-value);
+    }
+    const billions = Math.floor(value / BILLION) | 0;
+    this.digits(billions, countDigits(billions));
+    this.digits((value - billions * BILLION) | 0, 9);
   }
 
   private resize(capacity: number): void {

@@ -3,7 +3,11 @@ import type { ByteWriter } from './byte-writer.js';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
-const LONGEST_PLAIN = 100;
+const LONGEST_PLAIN = 24;
+/** From here on, reading by the word repays finding a view on the source. */
+const WORDWISE_FROM = 16;
+
+const views = new WeakMap<Buffer, DataView>();
 const SHORT_ESCAPES = {
   '"': '"',
   '\\': '\\',
@@ -64,26 +68,50 @@ export function writeJsonString(
   out.reserve(end - start + 2);
   let { buffer, length } = out;
   buffer[length++] = QUOTE;
-  for (let at = start; at < end; at++) {
-    const byte = source[at]!;
-    const escape = escapes[byte]!;
-    if (escape === 0) {
-      buffer[length++] = byte;
-      continue;
+  const words = end - start >= WORDWISE_FROM ? viewOf(source) : undefined;
+  for (let at = start; at < end;) {
+    if (words) {
+      const { view } = out;
+      for (; at + 4 <= end; at += 4, length += 4) {
+        const word = words.getInt32(at, true);
+        if (mayNeedEscape(word)) break;
+        view.setInt32(length, word, true);
+      }
     }
+    // Byte by byte up to and including the next escape, or through a word that had none after all.
+    const stop = words ? Math.min(at + 4, end) : end;
+    while (at < stop && escapes[source[at]!] === 0) buffer[length++] = source[at++]!;
+    if (at === stop) continue;
+    const escape = escapes[source[at]!]!;
     out.length = length;
     out.reserve(end - at + 13);
     ({ buffer } = out);
     if (escape === AS_CODE_UNITS) {
-      at += writeCodeUnits(out, dialect, source, at) - 1;
+      at += writeCodeUnits(out, dialect, source, at);
       ({ length } = out);
     } else {
       buffer[length++] = BACKSLASH;
       buffer[length++] = escape;
+      at++;
     }
   }
   buffer[length++] = QUOTE;
   out.length = length;
+}
+
+function viewOf(source: Buffer): DataView {
+  let view = views.get(source);
+  if (!view)
+    views.set(source, (view = new DataView(source.buffer, source.byteOffset, source.length)));
+  return view;
+}
+
+/** Whether any of four bytes is a control character, a quote, a backslash, or 0xED or more. */
+function mayNeedEscape(word: number): boolean {
+  const quotes = word ^ 0x22222222;
+  const backslashes = word ^ 0x5c5c5c5c;
+  const ascii = ((word - 0x20202020) | (quotes - 0x01010101) | (backslashes - 0x01010101)) & ~word;
+  return ((ascii | (((word & 0x7f7f7f7f) + 0x13131313) & word)) & 0x80808080) !== 0;
 }
 
 /** Writes the character at `at` into reserved room, and returns how many bytes it took up. */

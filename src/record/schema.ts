@@ -66,6 +66,12 @@ export interface Struct {
    * A writer may encode those once for all of them.
    */
   readonly fixedFields?: readonly boolean[];
+  /**
+   * Marks further fields that are equal among those structs for as long as `epoch` is the same
+   * object, such as the position of the rows of one event. It follows from `fixedFields`.
+   */
+  readonly epochFields?: readonly boolean[];
+  readonly epoch?: object;
   /** Makes exactly one call on the writer. Fields may be asked for in any order, and again. */
   writeField(index: number, writer: ValueWriter): void;
 }

@@ -17,6 +17,15 @@ interface Plan {
   readonly end: Fragment;
 }
 
+interface Plans {
+  readonly general: Plan;
+  /** The general one, or one for the present epoch alone. */
+  current: Plan;
+  epoch: object | undefined;
+  epochFields: readonly boolean[] | undefined;
+  repeats: number;
+}
+
 interface Step {
   readonly before: Fragment;
   readonly field: number;
@@ -27,6 +36,10 @@ interface Step {
 const NULL = Fragment.of('null');
 const TRUE = Fragment.of('true');
 const FALSE = Fragment.of('false');
+const END = Fragment.of('}');
+const EMPTY = Fragment.of('{}');
+/** An epoch that has lasted this many structs is likely to repay a plan of its own. */
+const REPEATS_WORTH_A_PLAN = 4;
 const QUOTE = 0x22;
 const BASE64 = Buffer.from('ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/');
 const BASE64_PAD = 0x3d;
@@ -36,11 +49,9 @@ const LONG_BYTES = 96;
 /** Writes values as Kafka Connect's JsonConverter does, to whatever `out` is at the time. */
 export class JsonWriter implements ValueWriter {
   out = new ByteWriter();
-  private readonly plans = new WeakMap<object, Plan>();
+  private readonly plans = new WeakMap<object, Plans>();
+  private readonly idleWriters: ByteWriter[] = [];
   private readonly scratch = new ByteWriter();
-  /** Printing a bigint is slow, and an envelope's two `ts_ns` mostly repeat the last record's. */
-  private older = { value: 0n, digits: '0' };
-  private newer = { value: 0n, digits: '0' };
 
   constructor(private readonly style: JsonStyle) {}
 
@@ -56,12 +67,14 @@ export class JsonWriter implements ValueWriter {
   /** The bytes that `write` produces, apart from the output. */
   render(write: (out: ByteWriter) => void): Buffer {
     const { out } = this;
-    const apart = (this.out = new ByteWriter());
+    const apart = (this.out = this.idleWriters.pop() ?? new ByteWriter());
     try {
       write(apart);
       return apart.copy();
     } finally {
       this.out = out;
+      apart.clear();
+      this.idleWriters.push(apart);
     }
   }
 
@@ -78,16 +91,7 @@ export class JsonWriter implements ValueWriter {
   }
 
   bigint(value: bigint): void {
-    const { older, newer } = this;
-    if (value !== newer.value) {
-      if (value !== older.value) {
-        older.value = value;
-        older.digits = value.toString();
-      }
-      this.older = newer;
-      this.newer = older;
-    }
-    this.out.text(this.newer.digits);
+    this.out.text(value.toString());
   }
 
   float32(value: number): void {
@@ -158,7 +162,16 @@ export class JsonWriter implements ValueWriter {
   }
 
   struct(struct: Struct): void {
-    const { steps, end } = this.plans.get(struct.fixedFields ?? struct.schema) ?? this.plan(struct);
+    const plans = this.plans.get(struct.fixedFields ?? struct.schema) ?? this.plan(struct);
+    const { epoch } = struct;
+    if (epoch !== plans.epoch) {
+      plans.epoch = epoch;
+      plans.repeats = 0;
+      plans.current = plans.general;
+    } else if (epoch && ++plans.repeats === REPEATS_WORTH_A_PLAN) {
+      plans.current = this.fold(struct, plans.general, (plans.epochFields ??= struct.epochFields));
+    }
+    const { steps, end } = plans.current;
     const { out } = this;
     for (let i = 0; i < steps.length; i++) {
       const { before, field, styled } = steps[i]!;
@@ -173,26 +186,47 @@ export class JsonWriter implements ValueWriter {
     this.value(struct.schema.fields[field]!.schema, readField(struct, field));
   }
 
-  private plan(struct: Struct): Plan {
+  private plan(struct: Struct): Plans {
     const { numericDecimals, replaceNullWithDefault } = this.style;
-    const steps: Step[] = [];
-    const end = this.render((out) => {
-      out.text('{');
-      struct.schema.fields.forEach(({ name, schema }, field) => {
-        if (field > 0) out.text(',');
+    const steps = struct.schema.fields.map(({ name, schema }, field): Step => {
+      const before = this.render((out) => {
+        out.text(field === 0 ? '{' : ',');
         this.string(name);
         out.text(':');
-        if (struct.fixedFields?.[field]) return this.styledField(struct, field);
-        const styled =
-          (numericDecimals && schema.name === DECIMAL_NAME) ||
-          (replaceNullWithDefault && schema.default !== undefined);
-        steps.push({ before: new Fragment(out.copy()), field, styled });
-        out.clear();
       });
-      out.text('}');
+      const styled =
+        (numericDecimals && schema.name === DECIMAL_NAME) ||
+        (replaceNullWithDefault && schema.default !== undefined);
+      return { before: new Fragment(before), field, styled };
     });
-    const plan = { steps, end: new Fragment(end) };
-    this.plans.set(struct.fixedFields ?? struct.schema, plan);
-    return plan;
+    const whole = { steps, end: steps.length > 0 ? END : EMPTY };
+    const general = struct.fixedFields ? this.fold(struct, whole, struct.fixedFields) : whole;
+    const plans = {
+      general,
+      current: general,
+      epoch: undefined,
+      epochFields: undefined,
+      repeats: 0,
+    };
+    this.plans.set(struct.fixedFields ?? struct.schema, plans);
+    return plans;
+  }
+
+  /** A plan in which these fields, as this struct has them, are part of the text. */
+  private fold(struct: Struct, plan: Plan, fields: readonly boolean[] = []): Plan {
+    const steps: Step[] = [];
+    const end = this.render((out) => {
+      for (const { before, field, styled } of plan.steps) {
+        out.fragment(before);
+        if (fields[field]) {
+          this.styledField(struct, field);
+        } else {
+          steps.push({ before: new Fragment(out.copy()), field, styled });
+          out.clear();
+        }
+      }
+      out.fragment(plan.end);
+    });
+    return { steps, end: new Fragment(end) };
   }
 }

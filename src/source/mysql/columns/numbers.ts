@@ -23,15 +23,23 @@ const SAFE_HIGH_WORD = 2 ** 21 - 1;
 const text = new ByteWriter();
 const unscaled = new ByteWriter();
 
+/** Of up to four bytes, moved to the top of a word so that a shift extends either way. */
+function leftAligned(buffer: Buffer, start: number, end: number): number {
+  let word = 0;
+  for (let at = start; at < end; at++) word = (word >>> 8) | (buffer[at]! << 24);
+  return word;
+}
+
 const decodeSigned: Decode = (buffer, start, end, writer) =>
-  writer.int(buffer.readIntLE(start, end - start));
+  writer.int(leftAligned(buffer, start, end) >> (32 - 8 * (end - start)));
 
 const decodeUnsigned: Decode = (buffer, start, end, writer) =>
-  writer.int(buffer.readUIntLE(start, end - start));
+  writer.int(leftAligned(buffer, start, end) >>> (32 - 8 * (end - start)));
 
 const decodeSigned64: Decode = (buffer, start, _end, writer) => {
-  const high = buffer.readInt32LE(start + 4);
-  if (Math.abs(high) < SAFE_HIGH_WORD) writer.int(high * 2 ** 32 + buffer.readUInt32LE(start));
+  const high = leftAligned(buffer, start + 4, start + 8);
+  if (Math.abs(high) < SAFE_HIGH_WORD)
+    writer.int(high * 2 ** 32 + (leftAligned(buffer, start, start + 4) >>> 0));
   else writer.bigint(buffer.readBigInt64LE(start));
 };
 

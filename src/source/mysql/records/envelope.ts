@@ -84,6 +84,14 @@ export class Envelope implements Struct {
     this.op = shape.op;
   }
 
+  get epoch(): object {
+    return this.clock;
+  }
+
+  get epochFields(): readonly boolean[] {
+    return this.schema.fields.map(({ name }) => name.startsWith('ts_'));
+  }
+
   writeField(index: number, writer: ValueWriter): void {
     switch (this.schema.fields[index]!.name) {
       case 'after':

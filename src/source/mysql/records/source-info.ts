@@ -135,6 +135,14 @@ export class SourceInfo implements Struct, RecordOrigin {
     this.fixedFields = scope.fixedFields;
   }
 
+  get epoch(): object {
+    return this.at;
+  }
+
+  get epochFields(): readonly boolean[] {
+    return this.schema.fields.map(({ name }) => name !== 'row' && name !== 'snapshot');
+  }
+
   get table(): string | null {
     return this.scope.tableId;
   }

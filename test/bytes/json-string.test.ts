@@ -1,0 +1,51 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ByteWriter } from '../../src/bytes/byte-writer.js';
+import { CONNECT_JSON, MYSQL_JSON, writeJsonString } from '../../src/bytes/json-string.js';
+
+const edges = fc.constantFrom(
+  '"',
+  '\\',
+  '\n',
+  '\0',
+  '\x1f',
+  ' ',
+  '!',
+  '#',
+  '[',
+  ']',
+  '\x7f',
+  'é',
+  '값',
+  '힣',
+  '\uffff',
+  '😀',
+);
+const texts = fc.string({
+  unit: fc.oneof(edges, fc.constant('plain'), fc.string({ unit: 'binary', maxLength: 1 })),
+  maxLength: 40,
+  size: 'max',
+});
+
+function written(dialect, text) {
+  const out = new ByteWriter(1);
+  const source = Buffer.from(`"${text}"`);
+  writeJsonString(out, dialect, source, 1, source.length - 1);
+  return out.copy().toString();
+}
+
+test("MySQL's dialect escapes what JSON.stringify does, wherever in a word it falls", () => {
+  const property = fc.property(texts, (text) => {
+    expect(written(MYSQL_JSON, text)).toBe(JSON.stringify(text));
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test("Connect's dialect escapes surrogates too, and means the same", () => {
+  const property = fc.property(texts, (text) => {
+    const json = written(CONNECT_JSON, text);
+    expect(JSON.parse(json)).toBe(text);
+    expect(json).not.toMatch(/[\u{10000}-\u{10ffff}]/u);
+  });
+  fc.assert(property, { seed: 2, numRuns: 2000 });
+});
