@@ -27,7 +27,7 @@ export interface Measurement {
 
 export interface Backlog {
   /** Times one product from its saved position, into empty topics. */
-  drain(product: Product): Promise<Measurement>;
+  drain(product: Product, more?: Properties): Promise<Measurement>;
   stop(): Promise<void>;
 }
 
@@ -63,14 +63,14 @@ export async function loadBacklog(
 
   return {
     stop: mysql.stop,
-    async drain(product) {
+    async drain(product, more) {
       const dir = tempDir('run');
       const position = positions.get(product.name);
       if (position) fs.cpSync(position, dir, { recursive: true });
       await recreateTopics(kafka, topics);
       const launch = await product.launcher();
       const launchedAt = performance.now();
-      const gateway = await launch(dir, properties);
+      const gateway = await launch(dir, { ...properties, ...more });
       const count = () => countRecords(kafka, topics);
       const { emptyAt, firstAt, lastAt } = await watch(gateway, count, workload.records);
       const { cpuSeconds, peakMegabytes } = await resourceUsage(gateway.pid!);

@@ -8,6 +8,7 @@ import { debezium, tailrace } from './products.js';
 import { profileArgs, summariseProfile } from './profile.js';
 import { formatNumber, formatReport } from './report.js';
 import { compareWithClient } from './sink-comparison.js';
+import { compareVariants } from './variants.js';
 import type { Workload } from './workload.js';
 
 await runScript(async () => {
@@ -17,7 +18,11 @@ await runScript(async () => {
   console.log(`${machine}; medians of ${options.rounds}`);
   if (options.sink) return compareWithClient(options.sink, options);
   const kafka = await startKafka({ jvmArgs: ['-Xmx1g'] });
-  for (const workload of options.workloads) await compare(workload, kafka, options);
+  for (const workload of options.workloads) {
+    const { name, records, description } = workload;
+    console.log(`\n${name}, ${formatNumber(records)} records: ${description}`);
+    await (options.variants ? compareVariants : compare)(workload, kafka, options);
+  }
 });
 
 async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOptions) {
@@ -25,8 +30,6 @@ async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOp
     ...(options.only === 'debezium' ? [] : [tailrace()]),
     ...(options.only === 'tailrace' ? [] : [debezium(options.debeziumVersion)]),
   ];
-  const { name, records, description } = workload;
-  console.log(`\n${name}, ${formatNumber(records)} records: ${description}`);
   const backlog = await loadBacklog(workload, products, kafka, options.set ?? {});
 
   // Taking turns spreads any drift of the machine over both products.
@@ -42,7 +45,7 @@ async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOp
   console.log(formatReport(rounds));
 
   if (options.profile) {
-    const file = path.resolve(`${name}.cpuprofile`);
+    const file = path.resolve(`${workload.name}.cpuprofile`);
     await backlog.drain(tailrace(profileArgs(file)));
     console.log(`\n${file}\n${summariseProfile(file)}`);
   }

@@ -11,6 +11,7 @@ export interface BenchOptions {
   debeziumVersion: string;
   profile?: boolean;
   sink?: string;
+  variants?: boolean;
   records?: number;
 }
 
@@ -28,6 +29,13 @@ export function parseOptions(): BenchOptions {
         .choices(sinkNames())
         .conflicts('only'),
     )
+    .addOption(
+      new Option('--variants', 'time each format and some transforms instead').conflicts([
+        'sink',
+        'only',
+        'profile',
+      ]),
+    )
     .option(
       '--records <n>',
       'with --sink, the size of the backlog, rounded up to thousands',
@@ -42,7 +50,8 @@ export function parseOptions(): BenchOptions {
     command.error('error: --sink has a workload of its own; --records sets its size');
   }
   if (options.records && !options.sink) command.error('error: --records needs --sink');
-  const names = command.args.length ? command.args : workloadNames();
+  const byDefault = options.variants ? ['bulk'] : workloadNames();
+  const names = command.args.length ? command.args : byDefault;
   return { ...options, workloads: names.map(readWorkload) };
 }
 

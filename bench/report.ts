@@ -30,7 +30,7 @@ export function formatReport(rounds: Map<string, Partial<Measurement>[]>): strin
     ]),
   ];
   const [ours, theirs] = medians;
-  if (ours && theirs) {
+  if (ours && theirs && medians.length === 2) {
     rows.push(['ratio', ...ours.values.map((v, i) => `${(v / theirs.values[i]!).toFixed(2)}×`)]);
   }
   return rows
