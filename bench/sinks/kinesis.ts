@@ -5,7 +5,7 @@ import { chunks, sendAll, type SinkBench } from '../sink.js';
 
 export default {
   client: '@aws-sdk/client-kinesis',
-  records: 30_000,
+  records: 120_000,
   async start() {
     const kinesis = await startKinesis();
     return awsServer('kinesis', kinesis, String, (stream) => kinesis.createStream(stream));
