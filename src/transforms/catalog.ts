@@ -1,7 +1,7 @@
 // The built-in transforms by class. Each is loaded only if it is named.
 import { closest } from 'fastest-levenshtein';
-import type { PartPlugin } from './shared/options.js';
-import { KEY, type Part, VALUE } from './shared/records.js';
+import type { PartPlugin } from './common/options.js';
+import { KEY, type Part, VALUE } from './common/records.js';
 
 type Loaders = Readonly<Record<string, () => Promise<{ default: PartPlugin }>>>;
 

@@ -1,6 +1,6 @@
 import { boolean, listOf, matching, text } from '../config/option-types.js';
 import { defineOptions } from '../config/option.js';
-import { PREFIX } from './shared/options.js';
+import { PREFIX } from './common/options.js';
 
 const aliases = listOf(matching(/^[\w.-]+$/, 'a name of letters, digits, `_`, `.` and `-`'));
 

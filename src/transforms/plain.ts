@@ -10,11 +10,11 @@ import {
   type Value,
 } from '../record/schema.js';
 import { PlainStruct } from '../record/values.js';
-import { decimalBytes, isDecimal } from './shared/decimals.js';
-import type { Typed } from './shared/json-payload.js';
-import { memoize } from './shared/memoize.js';
-import { KEY, type Part, VALUE, withHeaders } from './shared/records.js';
-import { pooledArray, pooledStruct } from './shared/schema-pool.js';
+import { decimalBytes, isDecimal } from './common/decimals.js';
+import type { Typed } from './common/json-payload.js';
+import { memoize } from './common/memoize.js';
+import { KEY, type Part, VALUE, withHeaders } from './common/records.js';
+import { pooledArray, pooledStruct } from './common/schema-pool.js';
 
 const INFERRED = {
   string: optional('string'),

@@ -2,8 +2,8 @@ import { text } from '../config/option-types.js';
 import { defineOptions, type Options } from '../config/option.js';
 import type { Plugin } from '../plugin.js';
 import type { ChangeRecord } from '../record/change-record.js';
-import { memoizeBy } from './shared/memoize.js';
-import { pattern } from './shared/options.js';
+import { memoizeBy } from './common/memoize.js';
+import { pattern } from './common/options.js';
 
 export type Predicate = (record: ChangeRecord) => boolean;
 

@@ -4,9 +4,9 @@ import { FatalError, messageOf } from '../errors.js';
 import type { PluginContext } from '../plugin.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import { plainKey, plainValue, withHeader, withKey, withValue } from './plain.js';
-import { describeForeign } from './shared/foreign-error.js';
-import { dropStored, KEY_HEADERS, withSecretKey } from './shared/privacy.js';
-import { withoutHeaders } from './shared/records.js';
+import { describeForeign } from './common/foreign-error.js';
+import { dropStored, KEY_HEADERS, withSecretKey } from './common/privacy.js';
+import { withoutHeaders } from './common/records.js';
 import type { Transform, Transformed, TransformPlugin } from './transform.js';
 
 const helpers = { plainKey, plainValue, withKey, withValue, withHeader, FatalError };

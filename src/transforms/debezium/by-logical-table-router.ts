@@ -2,11 +2,11 @@ import { boolean, text } from '../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../config/option.js';
 import { adjustSchemaName } from '../../record/names.js';
 import { required, type Schema, type Struct, type StructSchema } from '../../record/schema.js';
-import { memoize, memoizeBy } from '../shared/memoize.js';
-import { nameAdjustment, pattern, PREFIX } from '../shared/options.js';
-import { copyOf, imagesOf, KEY, structOf } from '../shared/records.js';
-import { replacementProblems, replacer } from '../shared/replacement.js';
-import { membersOf, nested, Shape } from '../shared/shape.js';
+import { memoize, memoizeBy } from '../common/memoize.js';
+import { nameAdjustment, pattern, PREFIX } from '../common/options.js';
+import { copyOf, imagesOf, KEY, structOf } from '../common/records.js';
+import { replacementProblems, replacer } from '../common/replacement.js';
+import { membersOf, nested, Shape } from '../common/shape.js';
 import { defineTransform } from '../transform.js';
 
 const options = defineOptions({

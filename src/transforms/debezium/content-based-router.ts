@@ -1,7 +1,7 @@
 import { defineOptions } from '../../config/option.js';
-import { PREFIX } from '../shared/options.js';
-import { withTopic } from '../shared/records.js';
-import { expression, scripted, scriptOptions } from '../shared/script.js';
+import { PREFIX } from '../common/options.js';
+import { withTopic } from '../common/records.js';
+import { expression, scripted, scriptOptions } from '../common/script.js';
 import { defineTransform } from '../transform.js';
 
 const options = defineOptions({

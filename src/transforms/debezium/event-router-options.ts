@@ -1,7 +1,7 @@
 import { boolean, oneOf, text } from '../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../config/option.js';
-import { nameAdjustment, pattern, PREFIX, tuples } from '../shared/options.js';
-import { replacementProblems } from '../shared/replacement.js';
+import { nameAdjustment, pattern, PREFIX, tuples } from '../common/options.js';
+import { replacementProblems } from '../common/replacement.js';
 
 const place = oneOf('header', 'envelope', 'partition');
 

@@ -4,12 +4,12 @@ import type { ChangeRecord } from '../../record/change-record.js';
 import { adjustFieldName } from '../../record/names.js';
 import { fieldIndex, type Schema, type Struct } from '../../record/schema.js';
 import { PlainStruct, readField } from '../../record/values.js';
-import { type Expansion, expandJson, type Typed } from '../shared/json-payload.js';
-import { memoize } from '../shared/memoize.js';
-import { isWithin, keepStored } from '../shared/privacy.js';
-import { copyOf, imagesOf, noSuchField, readImage } from '../shared/records.js';
-import { replacer } from '../shared/replacement.js';
-import { pooledStruct } from '../shared/schema-pool.js';
+import { type Expansion, expandJson, type Typed } from '../common/json-payload.js';
+import { memoize } from '../common/memoize.js';
+import { isWithin, keepStored } from '../common/privacy.js';
+import { copyOf, imagesOf, noSuchField, readImage } from '../common/records.js';
+import { replacer } from '../common/replacement.js';
+import { pooledStruct } from '../common/schema-pool.js';
 import { defineTransform, type Transform } from '../transform.js';
 import { options, type Settings } from './event-router-options.js';
 

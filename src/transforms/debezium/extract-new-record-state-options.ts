@@ -1,6 +1,6 @@
 import { boolean, oneOf, text } from '../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../config/option.js';
-import { PREFIX, tuples, useDefaults } from '../shared/options.js';
+import { PREFIX, tuples, useDefaults } from '../common/options.js';
 
 export interface Reference {
   /** Undefined if it was named without its struct. */

@@ -1,12 +1,12 @@
 import { defineOptions, type OptionType } from '../../config/option.js';
 import type { Field, Schema, Struct, StructSchema, Value } from '../../record/schema.js';
-import { BoundedCache, memoize } from '../shared/memoize.js';
-import { PREFIX, tuples } from '../shared/options.js';
-import { FieldPath } from '../shared/path.js';
-import { imagesOf, VALUE } from '../shared/records.js';
-import { converted, fieldReader, membersOf, nested, Shape } from '../shared/shape.js';
-import { plusMillis, toMillis, twoDigits, UNITS_PER_MS } from '../shared/time.js';
-import { offsetIn, Zone } from '../shared/zone.js';
+import { BoundedCache, memoize } from '../common/memoize.js';
+import { PREFIX, tuples } from '../common/options.js';
+import { FieldPath } from '../common/path.js';
+import { imagesOf, VALUE } from '../common/records.js';
+import { converted, fieldReader, membersOf, nested, Shape } from '../common/shape.js';
+import { plusMillis, toMillis, twoDigits, UNITS_PER_MS } from '../common/time.js';
+import { offsetIn, Zone } from '../common/zone.js';
 import { defineTransform } from '../transform.js';
 
 interface Rule {

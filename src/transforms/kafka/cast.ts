@@ -1,11 +1,11 @@
 import { oneOf } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { Schema, StructSchema } from '../../record/schema.js';
-import { type CastType, conversion } from '../shared/conversions.js';
-import { memoize } from '../shared/memoize.js';
-import { definePartTransform, PREFIX, tuples, useDefaults } from '../shared/options.js';
-import { carriesRow, structOf } from '../shared/records.js';
-import { basicsOf, converted, fieldReader, membersOf, Shape } from '../shared/shape.js';
+import { type CastType, conversion } from '../common/conversions.js';
+import { memoize } from '../common/memoize.js';
+import { definePartTransform, PREFIX, tuples, useDefaults } from '../common/options.js';
+import { carriesRow, structOf } from '../common/records.js';
+import { basicsOf, converted, fieldReader, membersOf, Shape } from '../common/shape.js';
 
 const castType = oneOf<CastType>(
   'int8',

@@ -1,6 +1,6 @@
 import { defineOptions } from '../../config/option.js';
-import { names, PREFIX } from '../shared/options.js';
-import { withoutHeaders } from '../shared/records.js';
+import { names, PREFIX } from '../common/options.js';
+import { withoutHeaders } from '../common/records.js';
 import { defineTransform } from '../transform.js';
 
 const options = defineOptions({

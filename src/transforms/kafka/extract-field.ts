@@ -1,11 +1,11 @@
 import { oneOf, text } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { Schema, Struct } from '../../record/schema.js';
-import { memoize } from '../shared/memoize.js';
-import { definePartTransform, PREFIX, useDefaults } from '../shared/options.js';
-import { FieldPath } from '../shared/path.js';
-import { isWithin, keepStored } from '../shared/privacy.js';
-import { carriesRow, KEY, noSuchField } from '../shared/records.js';
+import { memoize } from '../common/memoize.js';
+import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
+import { FieldPath } from '../common/path.js';
+import { isWithin, keepStored } from '../common/privacy.js';
+import { carriesRow, KEY, noSuchField } from '../common/records.js';
 
 const options = defineOptions({
   title: 'Transform `ExtractField`',

@@ -1,5 +1,5 @@
 import { defineOptions } from '../../config/option.js';
-import { PREFIX } from '../shared/options.js';
+import { PREFIX } from '../common/options.js';
 import { defineTransform } from '../transform.js';
 
 /** Drops every record that its predicate lets it see. */

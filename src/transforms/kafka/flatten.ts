@@ -1,11 +1,11 @@
 import { verbatim } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { StructSchema } from '../../record/schema.js';
-import { memoize } from '../shared/memoize.js';
-import { definePartTransform, PREFIX, useDefaults } from '../shared/options.js';
-import { FieldPath } from '../shared/path.js';
-import { structOf } from '../shared/records.js';
-import { basicsOf, type Member, Shape } from '../shared/shape.js';
+import { memoize } from '../common/memoize.js';
+import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
+import { FieldPath } from '../common/path.js';
+import { structOf } from '../common/records.js';
+import { basicsOf, type Member, Shape } from '../common/shape.js';
 
 const options = defineOptions({
   title: 'Transform `Flatten`',

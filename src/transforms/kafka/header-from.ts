@@ -1,11 +1,11 @@
 import { defineOptions } from '../../config/option.js';
 import { fieldIndex, type StructSchema } from '../../record/schema.js';
-import { memoize } from '../shared/memoize.js';
-import { definePartTransform, PREFIX, useDefaults } from '../shared/options.js';
-import { checkPairs, headerPairs } from '../shared/header-pairs.js';
-import { hider } from '../shared/privacy.js';
-import { carriesRow, noSuchField, structOf, withHeaders } from '../shared/records.js';
-import { basicsOf, fieldReader, membersOf, Shape } from '../shared/shape.js';
+import { memoize } from '../common/memoize.js';
+import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
+import { checkPairs, headerPairs } from '../common/header-pairs.js';
+import { hider } from '../common/privacy.js';
+import { carriesRow, noSuchField, structOf, withHeaders } from '../common/records.js';
+import { basicsOf, fieldReader, membersOf, Shape } from '../common/shape.js';
 
 const options = defineOptions({
   title: 'Transform `HeaderFrom`',

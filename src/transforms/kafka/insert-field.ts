@@ -1,11 +1,11 @@
 import { matching, text, verbatim } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { PrimitiveType, StructSchema } from '../../record/schema.js';
-import { memoize } from '../shared/memoize.js';
-import { definePartTransform, PREFIX, useDefaults } from '../shared/options.js';
-import { structOf } from '../shared/records.js';
-import { basicsOf, type Member, membersOf, Shape } from '../shared/shape.js';
-import { CONNECT_TIMESTAMP } from '../shared/time.js';
+import { memoize } from '../common/memoize.js';
+import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
+import { structOf } from '../common/records.js';
+import { basicsOf, type Member, membersOf, Shape } from '../common/shape.js';
+import { CONNECT_TIMESTAMP } from '../common/time.js';
 
 const options = defineOptions({
   title: 'Transform `InsertField`',

@@ -2,8 +2,8 @@ import { text } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { Header } from '../../record/change-record.js';
 import { required } from '../../record/schema.js';
-import { PREFIX } from '../shared/options.js';
-import { withHeaders } from '../shared/records.js';
+import { PREFIX } from '../common/options.js';
+import { withHeaders } from '../common/records.js';
 import { defineTransform } from '../transform.js';
 
 const options = defineOptions({

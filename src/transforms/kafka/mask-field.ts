@@ -1,11 +1,11 @@
 import { verbatim } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import { required, type Field, type Value } from '../../record/schema.js';
-import { conversion } from '../shared/conversions.js';
-import { decimalBytes, isDecimal } from '../shared/decimals.js';
-import { definePartTransform, names, PREFIX, useDefaults } from '../shared/options.js';
-import { hider, refuseNearMisses } from '../shared/privacy.js';
-import { converted, fieldReader, membersOf, Shape } from '../shared/shape.js';
+import { conversion } from '../common/conversions.js';
+import { decimalBytes, isDecimal } from '../common/decimals.js';
+import { definePartTransform, names, PREFIX, useDefaults } from '../common/options.js';
+import { hider, refuseNearMisses } from '../common/privacy.js';
+import { converted, fieldReader, membersOf, Shape } from '../common/shape.js';
 
 const options = defineOptions({
   title: 'Transform `MaskField`',

@@ -1,8 +1,8 @@
 import { text } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
-import { pattern, PREFIX } from '../shared/options.js';
-import { withTopic } from '../shared/records.js';
-import { replacementProblems, replacer } from '../shared/replacement.js';
+import { pattern, PREFIX } from '../common/options.js';
+import { withTopic } from '../common/records.js';
+import { replacementProblems, replacer } from '../common/replacement.js';
 import { defineTransform } from '../transform.js';
 
 const options = defineOptions({

@@ -1,7 +1,7 @@
 import { defineOptions } from '../../config/option.js';
-import { definePartTransform, names, PREFIX, tuples, useDefaults } from '../shared/options.js';
-import { hider, refuseNearMisses } from '../shared/privacy.js';
-import { basicsOf, lineageOf, membersOf, Shape } from '../shared/shape.js';
+import { definePartTransform, names, PREFIX, tuples, useDefaults } from '../common/options.js';
+import { hider, refuseNearMisses } from '../common/privacy.js';
+import { basicsOf, lineageOf, membersOf, Shape } from '../common/shape.js';
 
 const options = defineOptions({
   title: 'Transform `ReplaceField`',

@@ -1,13 +1,13 @@
 import { named, oneOf, text } from '../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../config/option.js';
 import type { PrimitiveSchema, Schema, StructSchema, Value } from '../../record/schema.js';
-import { DateFormat } from '../shared/date-format.js';
-import { memoize } from '../shared/memoize.js';
-import { definePartTransform, PREFIX, useDefaults } from '../shared/options.js';
-import { carriesRow, requireStruct, structOf } from '../shared/records.js';
-import { basicsOf, converted, fieldReader, membersOf, Shape } from '../shared/shape.js';
-import { CONNECT_DATE, CONNECT_TIME, CONNECT_TIMESTAMP, DAY_MS } from '../shared/time.js';
-import { plusMillis, toMillis, UNITS_PER_MS } from '../shared/time.js';
+import { DateFormat } from '../common/date-format.js';
+import { memoize } from '../common/memoize.js';
+import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
+import { carriesRow, requireStruct, structOf } from '../common/records.js';
+import { basicsOf, converted, fieldReader, membersOf, Shape } from '../common/shape.js';
+import { CONNECT_DATE, CONNECT_TIME, CONNECT_TIMESTAMP, DAY_MS } from '../common/time.js';
+import { plusMillis, toMillis, UNITS_PER_MS } from '../common/time.js';
 
 const options = defineOptions({
   title: 'Transform `TimestampConverter`',

@@ -1,9 +1,9 @@
 import { defineOptions } from '../../config/option.js';
 import { fieldIndex, type Struct, type StructSchema } from '../../record/schema.js';
-import { memoize } from '../shared/memoize.js';
-import { names, PREFIX, useDefaults } from '../shared/options.js';
-import { carriesRow, KEY, noSuchField, structOf, VALUE } from '../shared/records.js';
-import { membersOf, Shape } from '../shared/shape.js';
+import { memoize } from '../common/memoize.js';
+import { names, PREFIX, useDefaults } from '../common/options.js';
+import { carriesRow, KEY, noSuchField, structOf, VALUE } from '../common/records.js';
+import { membersOf, Shape } from '../common/shape.js';
 import { defineTransform } from '../transform.js';
 
 const options = defineOptions({
