@@ -1,5 +1,6 @@
 // Each difference that the comparison may find. docs/differences.md explains them all.
 export const DELIBERATE = {
+  'a statement would show an excluded column': /^extras\.late\.texts .*source\.query: .* → null$/,
   'the stored text of a zero date':
     /(zeros|parts) \S+ headers\.__tailrace\.stored\.\S+: undefined → /,
   'a zero date is never the column’s default':
