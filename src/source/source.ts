@@ -3,6 +3,8 @@ import type { ChangeRecord } from '../record/change-record.js';
 import type { ValueForm } from '../record/printed.js';
 import type { DebeziumState } from '../state/debezium/state.js';
 import type { Checkpoint } from '../state/store.js';
+import type { BackfillProgress, Notification } from './backfill.js';
+import type { SignalInbox } from './signal.js';
 
 /** A bounded run of records, possibly none, and where to carry on once they are delivered. */
 export interface SourceBatch {
@@ -11,6 +13,8 @@ export interface SourceBatch {
   readonly checkpoint?: Checkpoint;
   /** The checkpoint must be durable before any later record is sent. */
   readonly mustSave?: true;
+  /** They follow the records. */
+  readonly notifications?: readonly Notification[];
 }
 
 export interface Finding {
@@ -53,6 +57,9 @@ export interface ReadOptions {
   readonly untilCurrent: boolean;
   /** Called often while a snapshot runs, and with undefined when it is over. */
   readonly onSnapshotProgress: (progress: SnapshotProgress | undefined) => void;
+  readonly signals?: SignalInbox;
+  /** Called whenever a backfill has moved on, and once when streaming begins. */
+  readonly onBackfillProgress?: (progress: BackfillProgress) => void;
 }
 
 export interface SourceContext extends PluginContext {
