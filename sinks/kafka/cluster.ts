@@ -35,11 +35,12 @@ export class Broker {
 
 /** The brokers that are known, and requests that any of them can answer. */
 export class Cluster {
+  isHalted = false;
+  hasAnswered = false;
   private readonly byAddress = new Map<string, Broker>();
   private readonly bootstrap: readonly Broker[];
   private byId = new Map<number, Broker>();
   private controllerId = -1;
-  private isHalted = false;
 
   constructor(
     bootstrap: readonly Address[],
@@ -100,6 +101,7 @@ export class Cluster {
       try {
         const reply = await (await broker.connect()).call(api, request);
         broker.failedAt = 0;
+        this.hasAnswered = true;
         return reply;
       } catch (error) {
         if (error instanceof FatalError) throw error;

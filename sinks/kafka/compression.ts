@@ -1,4 +1,5 @@
 import { promisify } from 'node:util';
+import { loadZstd } from './decompression.js';
 import type { KafkaOptions } from './options.js';
 
 export interface Codec {
@@ -44,8 +45,7 @@ export async function loadCodec(options: KafkaOptions): Promise<Codec | undefine
       return codecOf(3, compressFrameSync, compressFrame);
     }
     case 'zstd': {
-      const { compress, init } = await import('@bokuweb/zstd-wasm');
-      await init();
+      const { compress } = await loadZstd();
       return { id: 4, compress: (records) => compress(records, options.zstdLevel) };
     }
   }

@@ -43,7 +43,9 @@ export class Connection {
   private readonly socket: net.Socket;
   private readonly pending: PendingReply[] = [];
   private readonly closing = new AbortController();
-  private received: Buffer = Buffer.alloc(0);
+  private received: Buffer[] = [];
+  /** Of the reply whose start has been received. */
+  private missingBytes = 0;
   private correlationId = 0;
   private timer: NodeJS.Timeout | undefined;
   private failure: Error | undefined;
@@ -154,7 +156,10 @@ export class Connection {
   }
 
   private receive(chunk: Buffer): void {
-    let bytes = this.received.length > 0 ? Buffer.concat([this.received, chunk]) : chunk;
+    this.received.push(chunk);
+    this.missingBytes -= chunk.length;
+    if (this.missingBytes > 0) return this.watchForSilence();
+    let bytes = this.received.length > 1 ? Buffer.concat(this.received) : chunk;
     while (bytes.length >= 4) {
       const end = 4 + bytes.readUInt32BE(0);
       if (end < 8 || end > LARGEST_REPLY) return this.fail('did not answer as Kafka does');
@@ -165,7 +170,8 @@ export class Connection {
       this.pending.shift()!.resolve(bytes.subarray(8, end));
       bytes = bytes.subarray(end);
     }
-    this.received = bytes;
+    this.received = bytes.length > 0 ? [bytes] : [];
+    this.missingBytes = bytes.length >= 4 ? 4 + bytes.readUInt32BE(0) - bytes.length : 0;
     this.lastReplyAt = performance.now();
     this.watchForSilence();
   }

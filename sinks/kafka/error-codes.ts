@@ -3,6 +3,7 @@ import { describeErrorCode } from './kafkajs.js';
 
 export const Code = {
   none: 0,
+  offsetOutOfRange: 1,
   corruptMessage: 2,
   unknownTopicOrPartition: 3,
   leaderNotAvailable: 5,

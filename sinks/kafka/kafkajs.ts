@@ -1,6 +1,7 @@
 // Every use of kafkajs's internals: its request codecs, error names and SASL exchanges. Its producer
 // can report success and lose records, and its connection polls on timers, so neither is loaded.
 import { createRequire } from 'node:module';
+import { type FetchReply, readFetchReply } from './fetched.js';
 
 const require = createRequire(import.meta.url);
 
@@ -24,17 +25,10 @@ export interface TopicMetadata {
   partitionMetadata: { partitionId: number; leader: number }[];
 }
 
-export interface FetchedRecord {
-  offset: string;
-  key: Buffer | null;
-  value: Buffer | null;
-  isControlRecord: boolean;
-}
-
 type ByPartition<Part> = { topic: string; partitions: ({ partition: number } & Part)[] }[];
 
 export interface Apis {
-  listOffsets(request: { topics: ByPartition<{ timestamp: number }> }): {
+  listOffsets(request: { isolationLevel: number; topics: ByPartition<{ timestamp: number }> }): {
     responses: ByPartition<{ errorCode: number; offset: string }>;
   };
   fetch(request: {
@@ -42,14 +36,7 @@ export interface Apis {
     maxWaitTime: number;
     minBytes: number;
     maxBytes: number;
-  }): {
-    errorCode?: number;
-    responses: ByPartition<{
-      errorCode: number;
-      messages: FetchedRecord[];
-      abortedTransactions: unknown[];
-    }>;
-  };
+  }): FetchReply;
   apiVersions(request: object): { apiVersions: { apiKey: number; maxVersion: number }[] };
   metadata(request: { topics: readonly string[]; allowAutoTopicCreation: boolean }): {
     brokers: { nodeId: number; host: string; port: number }[];
@@ -85,6 +72,8 @@ const API_KEYS = {
   describeConfigs: 32,
 };
 
+const NEWEST_FETCH = 10;
+
 /** In the newest version that both sides speak. */
 export function exchangeOf<Api extends keyof Apis>(
   api: Api,
@@ -96,8 +85,14 @@ export function exchangeOf<Api extends keyof Apis>(
     protocol(choice: { version: number }): (request: object) => Exchange<ReplyOf<Api>>;
   };
   const offered = versions[API_KEYS[api]]?.maxVersion ?? 0;
-  const version = Math.min(offered, Math.max(...codecs.versions.map(Number)));
+  const newest = api === 'fetch' ? NEWEST_FETCH : Math.max(...codecs.versions.map(Number));
+  const version = Math.min(offered, newest);
   const exchange = codecs.protocol({ version })(request);
+  if (api === 'fetch') {
+    // kafkajs would unpack every batch at once, and slowly.
+    const decode = async (payload: Buffer) => readFetchReply(payload, version) as ReplyOf<Api>;
+    return { ...exchange, response: { ...exchange.response, decode } };
+  }
   if (api === 'createTopics' && offered >= 4) {
     // Version 4 has the layout of 3, and allows the broker's default partitions and replication.
     Object.assign(exchange.request, { apiVersion: 4 });
@@ -115,17 +110,6 @@ export function describeErrorCode(code: number): string {
   };
   const known = errorCodes.find((error) => error.code === code);
   return known ? `${known.type} (${known.message})` : `error code ${code}`;
-}
-
-/** For fetched batches. kafkajs itself has only gzip. */
-export function registerDecompressor(
-  codec: number,
-  decompress: (records: Buffer) => Promise<Buffer>,
-): void {
-  const { Codecs } = require('kafkajs/src/protocol/message/compression') as {
-    Codecs: Record<number, () => object>;
-  };
-  Codecs[codec] = () => ({ decompress });
 }
 
 export type SaslLogin =

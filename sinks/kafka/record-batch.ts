@@ -6,8 +6,8 @@ import { varintSize, writeVarint } from './wire.js';
 
 export const BATCH_HEADER_SIZE = 61;
 
-const MAGIC = 2;
-const CHECKSUM_START = 21;
+export const MAGIC = 2;
+export const CHECKSUM_START = 21;
 
 /** Fixed when a batch is first sent, so that each resend is the same byte for byte. */
 export interface Seal {
