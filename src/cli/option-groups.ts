@@ -6,6 +6,7 @@ import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
 import { stateOptions, takeoverOptions } from '../state/index.js';
 import { transformOptionGroups } from '../transforms/index.js';
+import { pipelineNameOptions } from './pipeline-name.js';
 import { deadLetterLoaders, deadLetterOptions, sinkOptions } from './sinks.js';
 
 type Loaders = Readonly<Record<string, () => Promise<{ default: { options: OptionGroup } }>>>;
@@ -14,6 +15,7 @@ type Loaders = Readonly<Record<string, () => Promise<{ default: { options: Optio
 export async function allOptionGroups(): Promise<OptionGroup[]> {
   return [
     ...mysqlOptionGroups,
+    pipelineNameOptions,
     stateOptions,
     takeoverOptions,
     engineOptions,

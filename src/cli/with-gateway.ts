@@ -11,6 +11,7 @@ import { configureMysql } from '../source/mysql/index.js';
 import { configureTakeover, type FindDebeziumState } from '../state/debezium/index.js';
 import { createStore, stateOptions } from '../state/index.js';
 import { configureTransforms } from '../transforms/index.js';
+import { pipelineNameOptions } from './pipeline-name.js';
 import { configureDestinations, type ConfiguredDestinations } from './sinks.js';
 
 export interface CommonOptions {
@@ -58,6 +59,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const logging = settings.read(loggingOptions);
   const options = settings.read(engineOptions);
   const state = settings.read(stateOptions);
+  const { name } = settings.read(pipelineNameOptions);
   const findDebeziumState = await configureTakeover(settings, state);
   const createSource = configureMysql(settings);
   const createTransform = await configureTransforms(settings);
@@ -68,6 +70,8 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const redact = (text: string): string => settings.redact(text);
   const log: Logger = createLogger(logging, redact);
   const source = createSource({ log, valueForm: createConverters.valueForm });
+  // What state, leases and transactional ids are named after; topics follow `source.name`.
+  const pipeline = name ?? source.name;
   const transform = createTransform({ log });
   const converters = createConverters({ log, source });
   const { key, value, header } = converters;
@@ -82,7 +86,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
       'Remove debezium.format.value.',
     );
   }
-  const store = createStore(state, { pipeline: source.name });
+  const store = createStore(state, { pipeline });
   return {
     source,
     transform,
