@@ -9,6 +9,7 @@ import { PlainStruct } from '../record/values.js';
 import { Delivery, messagesOf } from './delivery.js';
 import { describe, type Identity, readableJson, readableJsonWriter } from './describe.js';
 import { type Message, UnconvertedMessage } from './message.js';
+import type { EngineObserver } from './observer.js';
 import { RecordEncoder } from './record-encoder.js';
 import type { NamedSink } from './sink.js';
 
@@ -58,11 +59,13 @@ export class DeadLetters {
   constructor(
     private readonly destination: DeadLetterDestination,
     private readonly log: Logger,
+    engine?: EngineObserver,
   ) {
     const { name, sink } = destination;
     const title = `${name} dead-letter destination`;
-    this.full = new Delivery(sink, log, { title, tolerates: ['rejected'] });
-    this.brief = new Delivery(sink, log, { title });
+    const observer = engine?.sink(`${name} dead-letter`);
+    this.full = new Delivery(sink, log, { title, observer, tolerates: ['rejected'] });
+    this.brief = new Delivery(sink, log, { title, observer });
     const json = letterConverter();
     this.encoder = new RecordEncoder({ key: json, value: json, header: json }, [sink]);
   }

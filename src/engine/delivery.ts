@@ -6,6 +6,7 @@ import { unlessAborted } from './abort.js';
 import { cutIntoBatches, sizeIn, splitIntoLanes } from './batches.js';
 import { describeMessage } from './describe.js';
 import type { Message } from './message.js';
+import type { SinkObserver } from './observer.js';
 import type { SendFailure, Sink } from './sink.js';
 
 const LONGEST_BACKOFF_MS = 2000;
@@ -17,6 +18,7 @@ export interface DeliveryPolicy {
   readonly title?: string;
   /** Final verdicts that the caller deals with. Any other stops capture. */
   readonly tolerates?: readonly SendFailure['verdict'][];
+  readonly observer?: SinkObserver | undefined;
 }
 
 /** Gets messages into one sink, in order, through its limits and its outages. */
@@ -24,6 +26,7 @@ export class Delivery {
   private readonly givenUp = new AbortController();
   private readonly title: string;
   private readonly tolerates: readonly SendFailure['verdict'][];
+  private readonly observer: SinkObserver | undefined;
   private deadline: NodeJS.Timeout | undefined;
   private refusals: SendFailure[] = [];
   /** For each lane that is at work, what it waits for. */
@@ -33,10 +36,11 @@ export class Delivery {
   constructor(
     private readonly sink: Sink,
     private readonly log: Logger,
-    { title = 'sink', tolerates = [] }: DeliveryPolicy = {},
+    { title = 'sink', tolerates = [], observer }: DeliveryPolicy = {},
   ) {
     this.title = title;
     this.tolerates = tolerates;
+    this.observer = observer;
     setMaxListeners(0, this.givenUp.signal);
   }
 
@@ -51,6 +55,7 @@ export class Delivery {
     const timeoutMs = this.sink.limits.deliveryTimeoutMs;
     if (timeoutMs > 0) this.deadline = setTimeout(() => this.giveUp(this.timedOut()), timeoutMs);
     this.refusals = [];
+    this.observer?.began(messages);
     try {
       await unlessAborted(this.sendLanes(this.screen(messages)), signal);
       for (const refusal of this.refusals) this.assertTolerated(refusal);
@@ -60,6 +65,7 @@ export class Delivery {
     } finally {
       clearTimeout(this.deadline);
       this.deadline = undefined;
+      this.observer?.ended();
     }
     if (this.warnedAt !== undefined) this.log.info(`The ${this.title} is taking records again.`);
     this.warnedAt = undefined;
@@ -109,10 +115,17 @@ export class Delivery {
         for (let attempt = 0; ;) {
           signal.throwIfAborted();
           const { messages } = pending;
+          const sentAt = performance.now();
           const failures = await this.send(messages);
           const refusalsBefore = this.refusals.length;
           const retries = this.sortOut(failures);
           const failed = retries.length === 0 ? undefined : messagesOf(retries);
+          this.observer?.attempted(
+            performance.now() - sentAt,
+            messages.length - (failures.length === 0 ? 0 : messagesOf(failures).size),
+            failed?.size ?? 0,
+            retries[0]?.reason,
+          );
           // A sink that takes part of each attempt is slow, not down.
           if (!failed || failed.size < messages.length) this.deadline?.refresh();
           if (!failed) break;

@@ -1,4 +1,5 @@
 import type { Checkpoint, StateStore } from '../state/store.js';
+import type { LedgerObserver } from './observer.js';
 
 /** Keeps the newest checkpoint that is safe to resume from, and saves it at intervals. */
 export class Ledger {
@@ -11,12 +12,14 @@ export class Ledger {
     private readonly store: StateStore,
     private readonly intervalMs: number,
     private readonly onFailure: (error: unknown) => void,
+    private readonly observer?: LedgerObserver,
   ) {}
 
   /** Everything before this checkpoint has been acknowledged. */
   confirm(checkpoint: Checkpoint): void {
     this.confirmed = checkpoint;
     if (checkpoint === this.saved) return;
+    this.observer?.confirmed(checkpoint);
     this.timer ??= setTimeout(() => void this.save().catch(this.onFailure), this.intervalMs);
   }
 
@@ -29,6 +32,7 @@ export class Ledger {
       if (!checkpoint || checkpoint === this.saved) return;
       await this.store.save(checkpoint);
       this.saved = checkpoint;
+      this.observer?.saved(checkpoint);
     });
     return this.saving;
   }

@@ -6,6 +6,7 @@ import { Delivery } from './delivery.js';
 import { identifyMessage } from './describe.js';
 import { FailureRuns } from './failure-runs.js';
 import { type Message, redirected } from './message.js';
+import type { SinkObserver } from './observer.js';
 import type { NamedSink, SendFailure } from './sink.js';
 
 /** How long a topic is taken to be missing before it is tried again. */
@@ -18,6 +19,7 @@ export interface OutletPolicy {
   readonly headerFormat: Format;
   /** How many rejections in a row may be set aside. Undefined if none may. */
   readonly longestRun: number | undefined;
+  readonly observer?: SinkObserver | undefined;
 }
 
 /** One sink, and what becomes of the messages that it refuses. */
@@ -33,11 +35,12 @@ export class Outlet {
     private readonly policy: OutletPolicy,
     private readonly log: Logger,
   ) {
-    const { title, defaultDestination, longestRun } = policy;
+    const { title, defaultDestination, longestRun, observer } = policy;
     const tolerates: SendFailure['verdict'][] = longestRun === undefined ? [] : ['rejected'];
-    this.fallback = new Delivery(target.sink, log, { title, tolerates });
+    this.fallback = new Delivery(target.sink, log, { title, tolerates, observer });
     this.direct = new Delivery(target.sink, log, {
       title,
+      observer,
       tolerates: defaultDestination === undefined ? tolerates : [...tolerates, 'no-destination'],
     });
     this.runs = new FailureRuns(longestRun ?? 0);

@@ -52,7 +52,7 @@ export class Pipeline {
       sinks.map(({ sink }) => sink),
     );
     this.distributor = new Distributor(parts, this.stopReading.signal);
-    this.ledger = new Ledger(store, options.saveIntervalMs, onFailure);
+    this.ledger = new Ledger(store, options.saveIntervalMs, onFailure, parts.observer);
     this.outbox = new Outbox(options.queueBytes || DEFAULT_QUEUE_BYTES, {
       deliver: ({ messages, casualties }) => this.distributor.deliver(messages, casualties),
       onDelivered: (checkpoint) => this.ledger.confirm(checkpoint),

@@ -21,6 +21,8 @@ export interface RecordOrigin {
   readonly ddl?: string | undefined;
   /** The number that the server gave the transaction at its commit. */
   readonly transactionNumber?: number | undefined;
+  /** In milliseconds since the epoch, by the server's clock. A snapshot's row has none. */
+  readonly committedAt?: number | undefined;
   /** True for the last captured row of a transaction. */
   readonly endsTransaction?: boolean;
   /** For people, such as `binlog.000007:4711 row 2`. */

@@ -4,6 +4,7 @@ import type { ValueForm } from '../record/printed.js';
 import type { DebeziumState } from '../state/debezium/state.js';
 import type { Checkpoint } from '../state/store.js';
 import type { BackfillProgress, Notification } from './backfill.js';
+import type { SourceObserver } from './observer.js';
 import type { SignalInbox } from './signal.js';
 
 /** A bounded run of records, possibly none, and where to carry on once they are delivered. */
@@ -58,6 +59,7 @@ export interface ReadOptions {
   /** Called often while a snapshot runs, and with undefined when it is over. */
   readonly onSnapshotProgress: (progress: SnapshotProgress | undefined) => void;
   readonly signals?: SignalInbox;
+  readonly observer?: SourceObserver;
   /** Called whenever a backfill has moved on, and once when streaming begins. */
   readonly onBackfillProgress?: (progress: BackfillProgress) => void;
 }

@@ -82,7 +82,9 @@ export class Capture {
       this.target = { end, earlierFiles: files.slice(0, files.indexOf(end.file)) };
     }
     session.close();
-    return { ...this.settings, server, charsets };
+    const { observer } = this.options;
+    observer?.connected(server.toString());
+    return { ...this.settings, server, charsets, observer };
   }
 
   /** The checks at start-up saw one server. Another, set up differently, could just stay silent. */
@@ -167,6 +169,7 @@ export class Capture {
       return pause(backoffDelay(++this.failures, longestRetryWaitMs), this.options.signal);
     }
     if (!(error instanceof ConnectionLost)) throw error;
+    this.options.observer?.disconnected(error.message);
     if (++this.failures > maxRetries && maxRetries >= 0) {
       throw new FatalError(
         `Lost the database, and gave up after ${maxRetries} attempts to reconnect: ${error.message}.`,

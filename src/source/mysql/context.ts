@@ -1,4 +1,5 @@
 import type { Logger } from '../../monitor/logger.js';
+import type { SourceObserver } from '../observer.js';
 import type { Filter } from './filter.js';
 import type { RecordContext } from './records/record-context.js';
 import type { Charsets, Server } from './server/server.js';
@@ -18,4 +19,5 @@ export interface CaptureSettings {
 export interface CaptureContext extends CaptureSettings {
   readonly server: Server;
   readonly charsets: Charsets;
+  readonly observer?: SourceObserver | undefined;
 }

@@ -159,6 +159,10 @@ export class SourceInfo implements Struct, RecordOrigin {
     return this.at.transactionNumber;
   }
 
+  get committedAt(): number | undefined {
+    return this.marker === 'false' ? this.at.micros / 1000 : undefined;
+  }
+
   get endsTransaction(): boolean {
     return this.at.lastRow === this.row;
   }

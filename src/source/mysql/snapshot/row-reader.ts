@@ -95,6 +95,9 @@ export class RowReader {
       .sort((a, b) => a.rank - b.rank)
       .map(({ table }) => table);
     this.estimatedRows = wanted.reduce((sum, table) => sum + sizeOf(table), 0);
+    this.context.observer?.snapshotPlanned(
+      this.tables.map((table) => ({ table: tableId(table), estimatedRows: sizeOf(table) })),
+    );
   }
 
   private async *readTable(name: TableName, index: number): AsyncGenerator<MysqlBatch> {

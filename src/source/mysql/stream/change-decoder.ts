@@ -11,6 +11,7 @@ import { SourceInfo, type Provenance } from '../records/source-info.js';
 import type { Catalog, SchemaChange } from '../schema/catalog.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';
 import { tableId } from '../server/sql.js';
+import { reportSchemaChange } from './schema-event.js';
 import type { RowsOutput } from './table-binding.js';
 import { TableResolver } from './table-resolver.js';
 
@@ -128,6 +129,7 @@ export class ChangeDecoder implements RowsOutput {
 
     const changes = this.catalog.apply(query);
     this.tables.forgetBindings();
+    reportSchemaChange(this.context, query, changes, at);
     for (const change of changes) {
       const { table, database, unlogged } = change;
       if (table && unlogged && filter.captures(table)) {
@@ -175,7 +177,7 @@ function excerptOf(ddl: string): string {
   return start.replace(/(['"])(?:(?!\1)[^\\]|\\.)*\1?/gs, '$1…$1').replace(/\s+/g, ' ');
 }
 
-function microsOf({ opening }: Transaction, event: BinlogEvent): number {
+export function microsOf({ opening }: Transaction, event: BinlogEvent): number {
   return opening?.commitMicros ?? secondsOf(event) * 1e6;
 }
 

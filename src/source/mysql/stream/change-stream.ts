@@ -16,7 +16,7 @@ import { Catalog, type CatalogState } from '../schema/catalog.js';
 import { ConnectionLost, PositionGone } from '../server/errors.js';
 import { dropSentRows } from '../takeover/sent-rows.js';
 import { Boundary, type Target } from './boundary.js';
-import { ChangeDecoder } from './change-decoder.js';
+import { ChangeDecoder, microsOf } from './change-decoder.js';
 import { Heartbeat } from './heartbeat.js';
 
 /** Small enough that records are garbage before the collector first sees them. */
@@ -54,6 +54,8 @@ export class ChangeStream {
   private partial: BinlogPosition['partial'];
   /** How many of the decoder's records the next checkpoint covers. */
   private coveredRecords = 0;
+  /** The last transaction, until the observer has heard of it. */
+  private unreported: Transaction | undefined;
 
   constructor(
     private readonly context: CaptureContext,
@@ -107,6 +109,7 @@ export class ChangeStream {
           decoder.records.push(heartbeatRecord(this.context.records, this.boundary));
         this.coveredRecords = decoder.records.length;
         const hasMore = this.isFull();
+        this.reportProgress(hasMore);
         if (hasMore || this.coveredRecords > 0 || this.boundary.hasMoved) yield this.takeBatch();
         if (this.isDone()) return;
         if (!hasMore) await events.wait();
@@ -175,9 +178,17 @@ export class ChangeStream {
   private pass(step: Transaction): void {
     if (step.outcome !== 'commit') this.prepared.settle(step);
     this.boundary.passTransaction(step);
+    this.unreported = step;
     this.partial = undefined;
     this.schemas = this.catalog.state();
     this.coveredRecords = this.decoder.records.length;
+  }
+
+  private reportProgress(hasMore: boolean): void {
+    const { open } = this.grouper;
+    const at = open ?? this.unreported;
+    this.unreported = undefined;
+    this.context.observer?.logRead(at && microsOf(at, at.first) / 1000, hasMore || !!open);
   }
 
   private takePartialBatch({ file, offset, opening }: Transaction, eventsDone: number): MysqlBatch {
