@@ -4,7 +4,7 @@ import { formatOptionGroups } from '../converters/index.js';
 import { deliveryOptions, engineOptions } from '../engine/options.js';
 import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
-import { stateOptions, takeoverOptions } from '../state/index.js';
+import { leaseOptions, stateOptions, takeoverOptions } from '../state/index.js';
 import { transformOptionGroups } from '../transforms/index.js';
 import { pipelineNameOptions } from './pipeline-name.js';
 import { deadLetterLoaders, deadLetterOptions, sinkOptions } from './sinks.js';
@@ -17,6 +17,7 @@ export async function allOptionGroups(): Promise<OptionGroup[]> {
     ...mysqlOptionGroups,
     pipelineNameOptions,
     stateOptions,
+    leaseOptions,
     takeoverOptions,
     engineOptions,
     ...(await transformOptionGroups()),

@@ -9,7 +9,7 @@ import type { Logger } from '../monitor/logger.js';
 import { createLogger, loggingOptions } from '../monitor/logging.js';
 import { configureMysql } from '../source/mysql/index.js';
 import { configureTakeover, type FindDebeziumState } from '../state/debezium/index.js';
-import { createStore, stateOptions } from '../state/index.js';
+import { configureStore, stateOptions } from '../state/index.js';
 import { configureTransforms } from '../transforms/index.js';
 import { pipelineNameOptions } from './pipeline-name.js';
 import { configureDestinations, type ConfiguredDestinations } from './sinks.js';
@@ -60,6 +60,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const options = settings.read(engineOptions);
   const state = settings.read(stateOptions);
   const { name } = settings.read(pipelineNameOptions);
+  const createStore = await configureStore(settings, state);
   const findDebeziumState = await configureTakeover(settings, state);
   const createSource = configureMysql(settings);
   const createTransform = await configureTransforms(settings);
@@ -86,7 +87,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
       'Remove debezium.format.value.',
     );
   }
-  const store = createStore(state, { pipeline });
+  const store = createStore({ pipeline, log });
   return {
     source,
     transform,

@@ -1,4 +1,14 @@
-import { type FileHandle, open, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { randomUUID } from 'node:crypto';
+import {
+  access,
+  constants,
+  type FileHandle,
+  open,
+  readdir,
+  readFile,
+  rm,
+  stat,
+} from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { FatalError, messageOf } from '../errors.js';
@@ -7,10 +17,11 @@ import {
   PRIVATE_FILE,
   readIfPresent,
   replaceFile,
+  TEMPORARY_SUFFIX,
   unlessMissing,
 } from './durable-files.js';
 import { damaged, decodeHead, decodeSchemas, encodeHead, encodeSchemas } from './format.js';
-import type { Checkpoint, StateStore } from './store.js';
+import { type Checkpoint, LIFELONG_LEASE, type StateStore, type StoreWarning } from './store.js';
 
 export interface FileStoreOptions {
   /** Absolute: Debezium's offset file, after which ours are named. It is never written. */
@@ -22,6 +33,8 @@ const SCHEMAS_SUFFIX = /^\.schemas-[0-9a-f]{16}\.json(?:\.tmp)?$/;
 
 export class FileStore implements StateStore {
   readonly location: string;
+  readonly isShared = false;
+  readonly lease = LIFELONG_LEASE;
   private readonly stem: string;
   private lock: FileHandle | undefined;
   private saved: { readonly schemas: unknown; readonly checksum: string } | undefined;
@@ -91,6 +104,22 @@ export class FileStore implements StateStore {
       await replaceFile(this.location, encodeHead({ pipeline, position, schemas: checksum }).text);
       this.saved = { schemas, checksum };
       if (this.hasLeftovers) await this.removeAllBut(this.schemasFile(checksum));
+    });
+  }
+
+  check(): Promise<StoreWarning[]> {
+    return this.explaining('write', async () => {
+      // The nearest directory that exists, so that a check leaves nothing behind.
+      let directory = dirname(this.stem);
+      while (!(await unlessMissing(stat(directory)))) directory = dirname(directory);
+      const probe = join(directory, `.tailrace-check-${randomUUID()}`);
+      try {
+        await replaceFile(probe, this.options.pipeline);
+      } finally {
+        for (const path of [probe, probe + TEMPORARY_SUFFIX]) await rm(path, { force: true });
+      }
+      await unlessMissing(access(`${this.stem}.lock`, constants.W_OK));
+      return [];
     });
   }
 

@@ -1,17 +1,27 @@
 import { resolve } from 'node:path';
 import type { ValuesOf } from '../config/option.js';
+import type { Settings } from '../config/settings.js';
 import { FileStore } from './file-store.js';
 import { MemoryStore } from './memory-store.js';
-import { DEFAULT_OFFSET_FILE, type stateOptions } from './options.js';
-import type { StateStore } from './store.js';
+import { DEFAULT_OFFSET_FILE, leaseOptions, type stateOptions } from './options.js';
+import type { CreateStore } from './store.js';
 
-export { stateOptions, takeoverOptions } from './options.js';
+export { leaseOptions, stateOptions, takeoverOptions } from './options.js';
 
-/** Does no I/O. Relative paths start at the working directory. */
-export function createStore(
-  { store, offsetFile = DEFAULT_OFFSET_FILE }: ValuesOf<typeof stateOptions>,
-  { pipeline }: { /** The `topic.prefix`. */ readonly pipeline: string },
-): StateStore {
-  if (store === 'memory') return new MemoryStore();
-  return new FileStore({ pipeline, offsetFile: resolve(offsetFile) });
+/**
+ * Reads the options now; call the result once they are known to be valid. Only the chosen store is
+ * loaded. Relative paths start at the working directory.
+ */
+export async function configureStore(
+  settings: Settings,
+  state: ValuesOf<typeof stateOptions>,
+): Promise<CreateStore> {
+  settings.read(leaseOptions);
+  switch (state.store) {
+    case 'memory':
+      return () => new MemoryStore();
+    default:
+      return ({ pipeline }) =>
+        new FileStore({ pipeline, offsetFile: resolve(state.offsetFile ?? DEFAULT_OFFSET_FILE) });
+  }
 }

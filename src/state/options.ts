@@ -1,5 +1,5 @@
 import { defineOptions } from '../config/option.js';
-import { boolean, matching, named, text } from '../config/option-types.js';
+import { boolean, integer, matching, named, text } from '../config/option-types.js';
 
 export const DEFAULT_OFFSET_FILE = 'data/offsets.dat';
 
@@ -99,6 +99,25 @@ export const stateOptions = defineOptions({
       problems.push('debezium.source.offset.storage.topic is required with the Kafka store.');
     }
     return problems;
+  },
+});
+
+export const leaseOptions = defineOptions({
+  title: 'Shared state',
+  prefix: 'tailrace.state.',
+  options: {
+    leaseMs: {
+      key: 'lease.ms',
+      type: integer(500, 600_000),
+      default: '6000',
+      doc: 'How long a leader may be silent before a standby takes over.',
+    },
+    outageMs: {
+      key: 'outage.timeout.ms',
+      type: integer(),
+      default: '0',
+      doc: 'How long the store may be out of reach before the process ends; 0 is for ever.',
+    },
   },
 });
 

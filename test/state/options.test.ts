@@ -1,17 +1,20 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { createStore, stateOptions } from '../../src/state/index.js';
+import { configureStore, stateOptions } from '../../src/state/index.js';
 import { S, settingsOf } from '../config/fixture.js';
 
-function storeOf(...lines) {
+async function storeOf(...lines) {
   const settings = settingsOf(lines.map((line) => S + line).join('\n'));
   const values = settings.read(stateOptions);
+  const createStore = await configureStore(settings, values);
   settings.assertValid();
-  return createStore(values, { pipeline: 'shop' });
+  return createStore({ pipeline: 'shop' });
 }
 
-test('by default, state is under data/', () => {
-  expect(storeOf().location).toBe(path.resolve('data/offsets.dat.tailrace-shop.checkpoint.json'));
+test('by default, state is under data/', async () => {
+  expect((await storeOf()).location).toBe(
+    path.resolve('data/offsets.dat.tailrace-shop.checkpoint.json'),
+  );
 });
 
 test.each([
@@ -19,8 +22,8 @@ test.each([
   ['kafka.history.KafkaSchemaHistory', 'producer.sasl.jaas.config=x'],
   ['redis.history.RedisSchemaHistory', 'redis.address=r:6379'],
   ['jdbc.history.JdbcSchemaHistory', 'jdbc.connection.url=jdbc:x'],
-])('offsets in a file go with the history %s', (name, setting) => {
-  const store = storeOf(
+])('offsets in a file go with the history %s', async (name, setting) => {
+  const store = await storeOf(
     'offset.storage.file.filename=/state/o.dat',
     `schema.history.internal=io.debezium.storage.${name}`,
     `schema.history.internal.${setting}`,
@@ -32,10 +35,10 @@ test.each([
   'org.apache.kafka.connect.storage.KafkaOffsetBackingStore',
   'io.debezium.storage.redis.offset.RedisOffsetBackingStore',
   'io.debezium.storage.jdbc.offset.JdbcOffsetBackingStore',
-])('%s needs a named place for our own state', (name) => {
+])('%s needs a named place for our own state', async (name) => {
   const lines = [`offset.storage=${name}`, 'offset.storage.topic=offsets'];
-  expect(() => storeOf(...lines)).toThrow("every restart would go back to Debezium's");
-  expect(storeOf(...lines, 'offset.storage.file.filename=/state/o.dat').location).toBe(
+  await expect(storeOf(...lines)).rejects.toThrow("every restart would go back to Debezium's");
+  expect((await storeOf(...lines, 'offset.storage.file.filename=/state/o.dat')).location).toBe(
     '/state/o.dat.tailrace-shop.checkpoint.json',
   );
 });
@@ -45,9 +48,9 @@ test('the memory store keeps a checkpoint only while it lives', async () => {
     'offset.storage=org.apache.kafka.connect.storage.MemoryOffsetBackingStore',
     'schema.history.internal=io.debezium.relational.history.MemorySchemaHistory',
   ];
-  const store = storeOf(...lines);
+  const store = await storeOf(...lines);
   await store.acquire();
   await store.save({ position: 1, schemas: 2 });
   expect(await store.load()).toEqual({ position: 1, schemas: 2 });
-  expect(await storeOf(...lines).load()).toBeUndefined();
+  expect(await (await storeOf(...lines)).load()).toBeUndefined();
 });
