@@ -35,22 +35,31 @@ export class Gateway extends Child {
     this.dir = dir;
   }
 
+  /** Waits for the HTTP listener, and gives its address, such as `http://127.0.0.1:41873`. */
+  url(): Promise<string> {
+    return this.until('the listener', () => /Listening on (http:[^\s"]+)/.exec(this.stderr)?.[1]);
+  }
+
   /** What the `stdout` sink has printed. Integers past 2^53 are exact only in `lines`. */
   records(): PrintedRecord[] {
     return this.lines.map((line) => JSON.parse(line) as PrintedRecord);
   }
 }
 
-/** Starts the built `tailrace` command. */
+/** Starts the built `tailrace` command, on a free port unless the properties name one. */
 export function startGateway(options: GatewayOptions = {}): Gateway {
   const { nodeArgs = [], args = ['run'] } = options;
   const main = projectPath('dist/src/cli/main.js');
-  return new Gateway('Tailrace', [process.execPath, ...nodeArgs, main, ...args], options);
+  const port = options.properties?.['quarkus.http.port'] === undefined ? '0' : undefined;
+  const env = { QUARKUS_HTTP_PORT: port, ...options.env };
+  const command: Command = [process.execPath, ...nodeArgs, main, ...args];
+  return new Gateway('Tailrace', command, { ...options, env });
 }
 
 /** Captures a throwaway server to `stdout`, under the prefix `t`. Debezium runs these too. */
 export function captureProperties(mysql: { port: number }): Properties {
   return {
+    'quarkus.http.port': 0,
     'debezium.sink.type': 'stdout',
     'debezium.format.schemas.enable': false,
     'debezium.source.connector.class': 'io.debezium.connector.mysql.MySqlConnector',

@@ -2,6 +2,7 @@ import { sinkLoaders } from '../../sinks/index.js';
 import type { OptionGroup } from '../config/option.js';
 import { formatOptionGroups } from '../converters/index.js';
 import { deliveryOptions, engineOptions } from '../engine/options.js';
+import { httpOptionGroups } from '../monitor/http/options.js';
 import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
 import { leaseOptions, stateOptions, takeoverOptions } from '../state/index.js';
@@ -27,6 +28,7 @@ export async function allOptionGroups(): Promise<OptionGroup[]> {
     deliveryOptions,
     deadLetterOptions,
     ...(await groupsOf(deadLetterLoaders)),
+    ...httpOptionGroups,
     loggingOptions,
   ];
 }

@@ -1,7 +1,10 @@
 import { Pipeline } from '../engine/pipeline.js';
 import { FatalError } from '../errors.js';
+import { startListener } from '../monitor/http/listener.js';
+import type { Route } from '../monitor/route.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
 import type { Checkpoint } from '../state/store.js';
+import { identityOf } from './running-gateway.js';
 import { openSink } from './sinks.js';
 import { takeOver } from './takeover.js';
 import type { Gateway } from './with-gateway.js';
@@ -22,7 +25,14 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     });
   }
 
+  // Before the store is acquired, because a standby answers health checks.
+  let isLeader = false;
+  const routes: Route[] = [];
+  const service = { routes, isLeader: () => isLeader, log };
+  const listener = await startListener(gateway.http, identityOf(gateway), service);
+
   await store.acquire();
+  isLeader = true;
   const printsRecords = gateway.sinks.some(({ name }) => name === 'stdout');
   const display = new SnapshotDisplay(log, printsRecords);
   try {
@@ -42,9 +52,11 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     });
     log.info('Stopped; all that was read is delivered and saved.');
   } finally {
+    isLeader = false;
     display.close();
     await Promise.allSettled(connections.map(({ sink }) => sink.close()));
     await store.close();
+    listener.close();
   }
 }
 

@@ -5,6 +5,7 @@ import { configureConverters } from '../converters/index.js';
 import { engineOptions } from '../engine/options.js';
 import type { PipelineParts } from '../engine/pipeline.js';
 import { FatalError } from '../errors.js';
+import { type HttpOptions, readHttpOptions } from '../monitor/http/options.js';
 import type { Logger } from '../monitor/logger.js';
 import { createLogger, loggingOptions } from '../monitor/logging.js';
 import { configureMysql } from '../source/mysql/index.js';
@@ -21,6 +22,7 @@ export interface CommonOptions {
 /** Made, but not yet connected to anything. */
 export interface Gateway extends PipelineParts, ConfiguredDestinations {
   readonly findDebeziumState: FindDebeziumState;
+  readonly http: HttpOptions;
   readonly redact: (text: string) => string;
 }
 
@@ -58,6 +60,7 @@ export async function withGateway(
 async function assemble(settings: Settings): Promise<Gateway> {
   const logging = settings.read(loggingOptions);
   const options = settings.read(engineOptions);
+  const http = readHttpOptions(settings);
   const state = settings.read(stateOptions);
   const { name } = settings.read(pipelineNameOptions);
   const createStore = await configureStore(settings, state);
@@ -96,6 +99,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
     store,
     findDebeziumState,
     options,
+    http,
     log,
     redact,
   };

@@ -16,3 +16,8 @@ export interface Route {
 export function jsonReply(status: number, content: unknown): Reply {
   return { status, contentType: 'application/json', body: JSON.stringify(content) };
 }
+
+/** Commands show `error` as it is. */
+export function errorReply(status: number, error: string): Reply {
+  return jsonReply(status, { error });
+}
