@@ -1,3 +1,5 @@
+import type { Checkpoint } from '../state/store.js';
+
 /** A statement that changed captured tables. It holds no literals and no comments. */
 export interface SchemaEvent {
   readonly statement: string;
@@ -16,9 +18,17 @@ export interface TableEstimate {
   readonly estimatedRows: number;
 }
 
+/** The server that is being read, until the connection is lost. */
+export interface SourceLink {
+  readonly server: string;
+  describe(checkpoint: Checkpoint): string;
+  /** Asks the server how much log follows the checkpoint. Undefined if it cannot tell. */
+  backlogBytes(checkpoint: Checkpoint): Promise<number | undefined>;
+}
+
 /** What a source tells monitoring. No call is made per record, and none carries row data. */
 export interface SourceObserver {
-  connected(server: string): void;
+  connected(link: SourceLink): void;
   disconnected(reason: string): void;
   /** The tables that the snapshot has yet to read. */
   snapshotPlanned(tables: readonly TableEstimate[]): void;

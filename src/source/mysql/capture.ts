@@ -6,6 +6,7 @@ import type { CaptureContext, CaptureSettings } from './context.js';
 import { describeLocation, type MysqlCheckpoint } from './position.js';
 import { chooseServer, NoServerYet } from './server/choose-server.js';
 import { ConnectionLost, PeerSilent, PositionGone, WrongServer } from './server/errors.js';
+import { linkTo } from './server/link.js';
 import type { ConnectionOptions } from './server/options.js';
 import type { Server } from './server/server.js';
 import type { Session } from './server/session.js';
@@ -83,7 +84,7 @@ export class Capture {
     }
     session.close();
     const { observer } = this.options;
-    observer?.connected(server.toString());
+    observer?.connected(linkTo(server));
     return { ...this.settings, server, charsets, observer };
   }
 
