@@ -10,6 +10,7 @@ export interface Gtid {
 /** The transactions before some point, in the server's own notation. */
 export interface GtidSet {
   add(gtid: Gtid): void;
+  has(gtid: Gtid): boolean;
   /** Those that are here and not in `other`; empty text if there are none. */
   minus(other: this): string;
   toString(): string;
@@ -62,6 +63,11 @@ class MysqlGtids implements GtidSet {
     else this.addRange(origin, sequence, sequence);
   }
 
+  has({ origin, sequence }: Gtid): boolean {
+    const ranges = this.ranges.get(origin) ?? [];
+    return ranges.some(({ first, last }) => first <= sequence && sequence <= last);
+  }
+
   minus(other: MysqlGtids): string {
     const rest = new MysqlGtids([]);
     for (const [origin, ranges] of this.ranges) {
@@ -107,6 +113,10 @@ class MariaDbGtids implements GtidSet {
 
   add(gtid: Gtid): void {
     this.lastOfDomain.set(Number.parseInt(gtid.origin), gtid);
+  }
+
+  has({ origin, sequence }: Gtid): boolean {
+    return sequence <= (this.lastOfDomain.get(Number.parseInt(origin))?.sequence ?? -1n);
   }
 
   minus(other: MariaDbGtids): string {
