@@ -12,6 +12,7 @@ import type { CaptureContext } from '../context.js';
 import type { BinlogPosition, MysqlCheckpoint } from '../position.js';
 import { readClock } from '../records/envelope.js';
 import { heartbeatRecord } from '../records/side-records.js';
+import { SchemaKeeper } from '../rewind/schema-keeper.js';
 import { Catalog, type CatalogState } from '../schema/catalog.js';
 import { ConnectionLost, PositionGone } from '../server/errors.js';
 import { dropSentRows } from '../takeover/sent-rows.js';
@@ -48,6 +49,7 @@ export class ChangeStream {
   private readonly decoder: ChangeDecoder;
   private readonly prepared: PreparedTransactions;
   private readonly boundary: Boundary;
+  private readonly keeper: SchemaKeeper;
   /** As of the boundary. */
   private schemas: CatalogState;
   private checkpoint: MysqlCheckpoint;
@@ -69,6 +71,7 @@ export class ChangeStream {
     this.decoder = new ChangeDecoder(context, this.catalog);
     this.prepared = new PreparedTransactions(server, this.rules, binlog);
     this.boundary = new Boundary(server, binlog);
+    this.keeper = new SchemaKeeper(context, request.from.schemas);
     this.checkpoint = request.from;
     this.schemas = request.from.schemas;
     this.partial = binlog.partial;
@@ -177,6 +180,8 @@ export class ChangeStream {
 
   private pass(step: Transaction): void {
     if (step.outcome !== 'commit') this.prepared.settle(step);
+    if (this.catalog.state() !== this.schemas)
+      this.keeper.noteChange(step, this.boundary.position().gtids, this.schemas);
     this.boundary.passTransaction(step);
     this.unreported = step;
     this.partial = undefined;
@@ -213,7 +218,10 @@ export class ChangeStream {
     this.coveredRecords = 0;
     if (boundary.hasMoved || partial !== this.checkpoint.position.binlog.partial) {
       const binlog = { ...boundary.position(), partial, prepared: this.prepared.locations() };
-      this.checkpoint = { position: { binlog }, schemas };
+      this.checkpoint = {
+        position: { binlog },
+        schemas: this.keeper.withPast(schemas, binlog.file),
+      };
     }
     return { records, checkpoint: this.checkpoint };
   }
