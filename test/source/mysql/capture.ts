@@ -26,7 +26,7 @@ export async function openCapture(server, sourceProperties = {}, others = {}) {
   const settings = loadSettings({ cwd: path.dirname(file), env: {}, file });
   const createSource = configureMysql(settings);
   const createConverters = await configureConverters(settings);
-  for (const unused of ['sink.', 'source.offset.', 'source.schema.history.']) {
+  for (const unused of ['sink.', 'source.offset.', 'source.schema.history.', 'source.signal.']) {
     settings.ignore(`debezium.${unused}`);
   }
   settings.assertValid();

@@ -3,7 +3,7 @@ import { defineOptions, type ValuesOf } from '../../../config/option.js';
 
 const NO_SKIPPING =
   'Skipping would lose changes without a trace; remove the key, or set it to fail.';
-const NO_SIGNALS = 'Signals, incremental snapshots and notifications are not implemented yet.';
+const NO_SIGNALS = 'Incremental snapshots are not implemented yet.';
 const JAVA_CLASS = 'It loads a Java class.';
 
 const failOnly = {
@@ -77,8 +77,6 @@ export const streamOptions = defineOptions({
     'post.processors':
       'A value read later is not the value of the change; use binlog_row_image=FULL.',
     'transaction.metadata.factory': JAVA_CLASS,
-    'signal.<key>': NO_SIGNALS,
-    'notification.<key>': NO_SIGNALS,
     'incremental.snapshot.<key>': NO_SIGNALS,
     'read.only': NO_SIGNALS,
   },
@@ -88,13 +86,6 @@ export const streamOptions = defineOptions({
     'internal.log.position.check.enable': 'true',
     'transaction.metadata.factory':
       'io.debezium.pipeline.txmetadata.DefaultTransactionMetadataFactory',
-    'signal.enabled.channels': 'source',
-    'signal.poll.interval.ms': '5000',
-    'signal.file': 'file-signals.txt',
-    'signal.emit.failure.max.retries': '0',
-    'signal.emit.failure.backoff.ms': '10000',
-    'signal.kafka.groupId': 'kafka-signal',
-    'signal.kafka.poll.timeout.ms': '0',
     'incremental.snapshot.chunk.size': '1024',
     'incremental.snapshot.watermarking.strategy': 'insert_insert',
     'incremental.snapshot.allow.schema.changes': 'false',

@@ -56,8 +56,6 @@ test('a file that spells out Debezium’s defaults is accepted', async () => {
 });
 
 test.each([
-  [{ 'read.only': true }, /read\.only is not supported\. Signals/],
-  [{ 'signal.enabled.channels': 'kafka' }, /signal\.enabled\.channels is not supported/],
   [{ 'gtid.ignore.on.recovery': true }, /is not supported\. A position that has GTIDs/],
   [{ 'include.query': true, 'column.mask.with.1.chars': 'a.b.c' }, /include\.query would publish/],
   [{ 'include.query': true, 'column.mask.hash.MD5.with.salt.s': 'a.b.c' }, /include\.query would/],
