@@ -14,7 +14,7 @@ const PARTITIONS = 3;
 const POLL = { intervalMs: 40, timeoutMs: 120_000 };
 export const FAST_SERVER = [
   '--innodb-buffer-pool-size=2G',
-  '--innodb-redo-log-capacity=1G',
+  '--loose-innodb-redo-log-capacity=1G',
   '--innodb-flush-log-at-trx-commit=0',
 ];
 
@@ -38,7 +38,8 @@ export async function loadBacklog(
   kafka: KafkaCluster,
   extra: Properties,
 ): Promise<Backlog> {
-  const mysql = await startMysql({ args: FAST_SERVER });
+  const { version, args = [] } = workload.server;
+  const mysql = await startMysql({ version, args: [...FAST_SERVER, ...args] });
   await mysql.sql(`CREATE DATABASE shop; USE shop; ${workload.setUp}`);
   const properties: Properties = {
     ...captureProperties(mysql),
@@ -48,6 +49,7 @@ export async function loadBacklog(
     'debezium.source.database.allowPublicKeyRetrieval': true,
     // Debezium would otherwise add four headers to each record, and Tailrace none.
     'debezium.source.extended.headers.enabled': false,
+    ...workload.properties,
     ...extra,
   };
   const positions = new Map<string, string>();
@@ -59,7 +61,10 @@ export async function loadBacklog(
   }
   const prefix = properties['debezium.source.topic.prefix'];
   const tables = await mysql.sql('SHOW TABLES', 'shop');
-  const topics = tables.map((row) => `${prefix}.shop.${Object.values(row).join()}`);
+  const topics =
+    workload.topics.length > 0
+      ? workload.topics
+      : tables.map((row) => `${prefix}.shop.${Object.values(row).join()}`);
 
   return {
     stop: mysql.stop,
@@ -79,9 +84,10 @@ export async function loadBacklog(
       if (total !== workload.records) {
         throw gateway.failure(`Delivered ${total} records, not ${workload.records}`);
       }
+      const rows = total + workload.skipped;
       return {
-        recordsPerSecond: (total * 1000) / (lastAt - emptyAt),
-        cpuMicrosPerRecord: (cpuSeconds * 1e6) / total,
+        recordsPerSecond: (rows * 1000) / (lastAt - emptyAt),
+        cpuMicrosPerRecord: (cpuSeconds * 1e6) / rows,
         peakMegabytes,
         firstRecordMs: firstAt - launchedAt,
       };

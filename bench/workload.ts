@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import type { MysqlOptions, MysqlVersion } from '../tools/servers/mysql.js';
 import { projectPath } from '../tools/support/project.js';
+import type { Properties } from '../tools/support/properties.js';
 
 const FOLDER = projectPath('bench/workloads');
 
@@ -9,6 +11,12 @@ export interface Workload {
   description: string;
   /** How many records must reach Kafka, tombstones included. */
   records: number;
+  /** Rows that are read but not captured. The rate counts them too. */
+  skipped: number;
+  server: MysqlOptions;
+  properties: Properties;
+  /** Empty if each table has its own. */
+  topics: string[];
   setUp: string;
   /** Statements that make the backlog. Without any, the snapshot of `setUp` is what is timed. */
   stream: string;
@@ -32,7 +40,14 @@ export function readWorkload(nameOrFile: string): Workload {
     .split(/^-- stream\s*$/m);
   const header = /^-- ([1-9][\d,]*) records:?(.*)/.exec(setUp);
   if (!header) throw new Error(`${file} must start with a line like "-- 1000 records: inserts".`);
+  const directives = (name: string): string[] =>
+    [...setUp.matchAll(new RegExp(`^-- ${name}: (.*\\S)`, 'gm'))].map((match) => match[1]!);
+  const [version, ...args] = directives('server').flatMap((line) => line.split(/ +/));
   return {
+    skipped: Number(directives('skipped')[0] ?? 0),
+    server: { version: version as MysqlVersion | undefined, args },
+    properties: Object.fromEntries(directives('set').map((line) => line.split(/=(.*)/, 2))),
+    topics: directives('topic'),
     name: path.basename(file, '.sql'),
     description: header[2]!.trim(),
     records: Number(header[1]!.replaceAll(',', '')),

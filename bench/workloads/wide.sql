@@ -1,64 +1,26 @@
--- 200000 records: inserts of 100 columns, a quarter of them non-ASCII text.
-CREATE TABLE readings (
-  id INT PRIMARY KEY,
-  c1 VARCHAR(40), c2 DECIMAL(12,2), c3 DATETIME, c4 INT,
-  c5 VARCHAR(40), c6 DECIMAL(12,2), c7 DATETIME, c8 INT,
-  c9 VARCHAR(40), c10 DECIMAL(12,2), c11 DATETIME, c12 INT,
-  c13 VARCHAR(40), c14 DECIMAL(12,2), c15 DATETIME, c16 INT,
-  c17 VARCHAR(40), c18 DECIMAL(12,2), c19 DATETIME, c20 INT,
-  c21 VARCHAR(40), c22 DECIMAL(12,2), c23 DATETIME, c24 INT,
-  c25 VARCHAR(40), c26 DECIMAL(12,2), c27 DATETIME, c28 INT,
-  c29 VARCHAR(40), c30 DECIMAL(12,2), c31 DATETIME, c32 INT,
-  c33 VARCHAR(40), c34 DECIMAL(12,2), c35 DATETIME, c36 INT,
-  c37 VARCHAR(40), c38 DECIMAL(12,2), c39 DATETIME, c40 INT,
-  c41 VARCHAR(40), c42 DECIMAL(12,2), c43 DATETIME, c44 INT,
-  c45 VARCHAR(40), c46 DECIMAL(12,2), c47 DATETIME, c48 INT,
-  c49 VARCHAR(40), c50 DECIMAL(12,2), c51 DATETIME, c52 INT,
-  c53 VARCHAR(40), c54 DECIMAL(12,2), c55 DATETIME, c56 INT,
-  c57 VARCHAR(40), c58 DECIMAL(12,2), c59 DATETIME, c60 INT,
-  c61 VARCHAR(40), c62 DECIMAL(12,2), c63 DATETIME, c64 INT,
-  c65 VARCHAR(40), c66 DECIMAL(12,2), c67 DATETIME, c68 INT,
-  c69 VARCHAR(40), c70 DECIMAL(12,2), c71 DATETIME, c72 INT,
-  c73 VARCHAR(40), c74 DECIMAL(12,2), c75 DATETIME, c76 INT,
-  c77 VARCHAR(40), c78 DECIMAL(12,2), c79 DATETIME, c80 INT,
-  c81 VARCHAR(40), c82 DECIMAL(12,2), c83 DATETIME, c84 INT,
-  c85 VARCHAR(40), c86 DECIMAL(12,2), c87 DATETIME, c88 INT,
-  c89 VARCHAR(40), c90 DECIMAL(12,2), c91 DATETIME, c92 INT,
-  c93 VARCHAR(40), c94 DECIMAL(12,2), c95 DATETIME, c96 INT,
-  c97 VARCHAR(40), c98 DECIMAL(12,2), c99 DATETIME
-);
+-- 150000 records: inserts of 200 columns, a quarter of them non-ASCII text.
+SET group_concat_max_len = 100000;
+WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 199)
+SELECT CONCAT('CREATE TABLE readings (id INT PRIMARY KEY, ', GROUP_CONCAT(
+  'c', n, ELT(1 + n % 4, ' INT', ' VARCHAR(40)', ' DECIMAL(12,2)', ' DATETIME') ORDER BY n), ')')
+INTO @create FROM s;
+PREPARE creation FROM @create;
+EXECUTE creation;
 CREATE PROCEDURE fill(rounds INT) BEGIN
-  DECLARE i INT DEFAULT 0;
-  WHILE i < rounds DO
-    INSERT INTO readings SELECT id,
-  CONCAT('値 ', id), id / 2, '2026-01-01' + INTERVAL id SECOND, id * 4,
-  CONCAT('値 ', id), id / 6, '2026-01-01' + INTERVAL id SECOND, id * 8,
-  CONCAT('値 ', id), id / 10, '2026-01-01' + INTERVAL id SECOND, id * 12,
-  CONCAT('値 ', id), id / 14, '2026-01-01' + INTERVAL id SECOND, id * 16,
-  CONCAT('値 ', id), id / 18, '2026-01-01' + INTERVAL id SECOND, id * 20,
-  CONCAT('値 ', id), id / 22, '2026-01-01' + INTERVAL id SECOND, id * 24,
-  CONCAT('値 ', id), id / 26, '2026-01-01' + INTERVAL id SECOND, id * 28,
-  CONCAT('値 ', id), id / 30, '2026-01-01' + INTERVAL id SECOND, id * 32,
-  CONCAT('値 ', id), id / 34, '2026-01-01' + INTERVAL id SECOND, id * 36,
-  CONCAT('値 ', id), id / 38, '2026-01-01' + INTERVAL id SECOND, id * 40,
-  CONCAT('値 ', id), id / 42, '2026-01-01' + INTERVAL id SECOND, id * 44,
-  CONCAT('値 ', id), id / 46, '2026-01-01' + INTERVAL id SECOND, id * 48,
-  CONCAT('値 ', id), id / 50, '2026-01-01' + INTERVAL id SECOND, id * 52,
-  CONCAT('値 ', id), id / 54, '2026-01-01' + INTERVAL id SECOND, id * 56,
-  CONCAT('値 ', id), id / 58, '2026-01-01' + INTERVAL id SECOND, id * 60,
-  CONCAT('値 ', id), id / 62, '2026-01-01' + INTERVAL id SECOND, id * 64,
-  CONCAT('値 ', id), id / 66, '2026-01-01' + INTERVAL id SECOND, id * 68,
-  CONCAT('値 ', id), id / 70, '2026-01-01' + INTERVAL id SECOND, id * 72,
-  CONCAT('値 ', id), id / 74, '2026-01-01' + INTERVAL id SECOND, id * 76,
-  CONCAT('値 ', id), id / 78, '2026-01-01' + INTERVAL id SECOND, id * 80,
-  CONCAT('値 ', id), id / 82, '2026-01-01' + INTERVAL id SECOND, id * 84,
-  CONCAT('値 ', id), id / 86, '2026-01-01' + INTERVAL id SECOND, id * 88,
-  CONCAT('値 ', id), id / 90, '2026-01-01' + INTERVAL id SECOND, id * 92,
-  CONCAT('値 ', id), id / 94, '2026-01-01' + INTERVAL id SECOND, id * 96,
-  CONCAT('値 ', id), id / 98, '2026-01-01' + INTERVAL id SECOND
-    FROM (WITH RECURSIVE s(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < 999) SELECT i * 1000 + n AS id FROM s) ids;
-    SET i = i + 1;
+  SET group_concat_max_len = 100000;
+  WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 199)
+  SELECT CONCAT('INSERT INTO readings SELECT id, ', GROUP_CONCAT(ELT(1 + n % 4,
+      CONCAT('id * ', n), 'CONCAT(''値 '', id)', CONCAT('id / ', n), '''2026-01-01'' + INTERVAL id SECOND'
+    ) ORDER BY n), ' FROM (
+      WITH RECURSIVE s(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < 199)
+      SELECT ? * 200 + n AS id FROM s) ids')
+  INTO @insert FROM s;
+  PREPARE insertion FROM @insert;
+  SET @i = 0;
+  WHILE @i < rounds DO
+    EXECUTE insertion USING @i;
+    SET @i = @i + 1;
   END WHILE;
 END;
 -- stream
-CALL fill(200);
+CALL fill(750);

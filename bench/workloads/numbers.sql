@@ -1,0 +1,24 @@
+-- 800000 records: inserts with 64-bit keys, decimals of up to 65 digits, and floats.
+CREATE TABLE transfers (
+  id BIGINT PRIMARY KEY,
+  payer BIGINT NOT NULL,
+  payee BIGINT UNSIGNED NOT NULL,
+  amount DECIMAL(38, 18) NOT NULL,
+  fee DECIMAL(38, 18) NOT NULL,
+  supply DECIMAL(65, 0) NOT NULL,
+  rate DOUBLE,
+  risk FLOAT
+);
+CREATE PROCEDURE fill(rounds INT) BEGIN
+  DECLARE i INT DEFAULT 0;
+  WHILE i < rounds DO
+    INSERT INTO transfers
+      WITH RECURSIVE s(n) AS (SELECT i * 200 UNION ALL SELECT n + 1 FROM s WHERE n < i * 200 + 199)
+      SELECT 1800000000000000000 + n * 4194304, -CAST(CONV(LEFT(MD5(n), 15), 16, 10) AS SIGNED),
+        CONV(RIGHT(MD5(n), 15), 16, 10), n * 12345678.901234567890123457, -n * 0.000000001234567891,
+        n * 123456789012345678901234567890123456789012345678901234567, SIN(n), COS(n) FROM s;
+    SET i = i + 1;
+  END WHILE;
+END;
+-- stream
+CALL fill(4000);
