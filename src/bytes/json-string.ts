@@ -18,22 +18,25 @@ const SHORT_ESCAPES = {
   '\t': 't',
 };
 
-/** In a dialect's table; other non-zero entries are the letter that follows the backslash. */
-const AS_CODE_UNITS = 1;
+/** In a dialect's table, for a byte that starts a character which is written as \uXXXX. */
+const AS_CODE_UNITS = 0;
 
 /** Printers agree on what JSON means but not on its spelling, and consumers compare bytes. */
 export interface JsonDialect {
-  readonly escapes: Uint8Array;
+  /** For each byte, the one or two that stand for it, and above them their count. */
+  readonly spellings: Int32Array;
   readonly upperCaseHex: boolean;
 }
 
 function dialectOf(upperCaseHex: boolean, escapesSurrogates: boolean): JsonDialect {
-  const escapes = new Uint8Array(256).fill(AS_CODE_UNITS, 0, 0x20);
-  if (escapesSurrogates) escapes.fill(AS_CODE_UNITS, 0xf0)[0xed] = AS_CODE_UNITS;
+  const spellings = new Int32Array(256)
+    .map((_, byte) => (1 << 16) | byte)
+    .fill(AS_CODE_UNITS, 0, 0x20);
+  if (escapesSurrogates) spellings.fill(AS_CODE_UNITS, 0xf0)[0xed] = AS_CODE_UNITS;
   for (const [character, letter] of Object.entries(SHORT_ESCAPES)) {
-    escapes[character.charCodeAt(0)] = letter.charCodeAt(0);
+    spellings[character.charCodeAt(0)] = (2 << 16) | (letter.charCodeAt(0) << 8) | BACKSLASH;
   }
-  return { escapes, upperCaseHex };
+  return { spellings, upperCaseHex };
 }
 
 /** Kafka Connect's. A key spelt any other way would hash to another partition than Debezium's. */
@@ -64,38 +67,37 @@ export function writeJsonString(
   start: number,
   end: number,
 ): void {
-  const { escapes } = dialect;
-  out.reserve(end - start + 2);
-  let { buffer, length } = out;
-  buffer[length++] = QUOTE;
+  const { spellings } = dialect;
+  out.reserve((end - start) * 2 + 2);
+  let { view, length } = out;
+  view.setUint8(length++, QUOTE);
   const words = end - start >= WORDWISE_FROM ? viewOf(source) : undefined;
   for (let at = start; at < end;) {
+    let stop = end;
     if (words) {
-      const { view } = out;
       for (; at + 4 <= end; at += 4, length += 4) {
         const word = words.getInt32(at, true);
         if (mayNeedEscape(word)) break;
         view.setInt32(length, word, true);
       }
+      stop = Math.min(at + 4, end);
     }
-    // Byte by byte up to and including the next escape, or through a word that had none after all.
-    const stop = words ? Math.min(at + 4, end) : end;
-    while (at < stop && escapes[source[at]!] === 0) buffer[length++] = source[at++]!;
-    if (at === stop) continue;
-    const escape = escapes[source[at]!]!;
-    out.length = length;
-    out.reserve(end - at + 13);
-    ({ buffer } = out);
-    if (escape === AS_CODE_UNITS) {
-      at += writeCodeUnits(out, dialect, source, at);
-      ({ length } = out);
-    } else {
-      buffer[length++] = BACKSLASH;
-      buffer[length++] = escape;
-      at++;
+    // No branch for a short escape, which comes at random in a JSON document.
+    while (at < stop) {
+      const spelling = spellings[source[at]!]!;
+      if (spelling === AS_CODE_UNITS) {
+        out.length = length;
+        out.reserve((end - at) * 2 + 13);
+        at += writeCodeUnits(out, dialect, source, at);
+        ({ view, length } = out);
+      } else {
+        view.setUint16(length, spelling, true);
+        length += spelling >> 16;
+        at++;
+      }
     }
   }
-  buffer[length++] = QUOTE;
+  view.setUint8(length++, QUOTE);
   out.length = length;
 }
 

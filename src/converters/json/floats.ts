@@ -13,10 +13,14 @@ export function float64Text(value: number): string {
   return text.replace(/e\+?/, 'E');
 }
 
-/** The fewest digits that read back as the same float32, and of those the nearest. */
 export function float32Text(value: number): string {
+  return float64Text(shortestFloat32(value));
+}
+
+/** The number with the fewest digits that reads back as the same float32, and of those the nearest. */
+export function shortestFloat32(value: number): number {
   const single = Math.fround(value);
-  if (single === 0 || !Number.isFinite(single)) return float64Text(single);
+  if (single === 0 || !Number.isFinite(single)) return single;
   const size = Math.abs(single);
   const magnitude = Math.floor(Math.log10(size));
   // Six digits survive a float32 that is not subnormal, so shorter spellings end in zeros.
@@ -28,7 +32,7 @@ export function float32Text(value: number): string {
     let candidate = shifted(nearest, -power);
     // At a power of two, the gap to the next float is wider above than below.
     if (Math.fround(candidate) < size) candidate = shifted(nearest + 1, -power);
-    if (Math.fround(candidate) === size) return float64Text(Math.sign(single) * candidate);
+    if (Math.fround(candidate) === size) return Math.sign(single) * candidate;
   }
 }
 

@@ -1,10 +1,11 @@
 import { ByteWriter, Fragment } from '../../bytes/byte-writer.js';
 import { CONNECT_JSON, writeJsonString, writePlainJsonString } from '../../bytes/json-string.js';
+import { writeBigint, writeShortFraction } from '../../bytes/numbers.js';
 import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
 import type { ArraySchema, MapSchema, Schema, Struct } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
-import { bigDecimalText, float32Text, float64Text } from './floats.js';
+import { bigDecimalText, float64Text, shortestFloat32 } from './floats.js';
 
 export interface JsonStyle {
   readonly numericDecimals: boolean;
@@ -91,15 +92,15 @@ export class JsonWriter implements ValueWriter {
   }
 
   bigint(value: bigint): void {
-    this.out.text(value.toString());
+    writeBigint(this.out, value);
   }
 
   float32(value: number): void {
-    this.out.text(float32Text(value));
+    this.float64(shortestFloat32(value));
   }
 
   float64(value: number): void {
-    this.out.text(float64Text(value));
+    if (!writeShortFraction(this.out, value)) this.out.text(float64Text(value));
   }
 
   string(value: string): void {

@@ -1,4 +1,5 @@
 import { ByteWriter } from '../../../bytes/byte-writer.js';
+import { int64Of } from '../../../bytes/numbers.js';
 import { DECIMAL_NAME, decimalText } from '../../../record/decimal.js';
 import { required, type PrimitiveType, type Schema } from '../../../record/schema.js';
 import { catchValue } from '../../../record/values.js';
@@ -38,9 +39,9 @@ const decodeUnsigned: Decode = (buffer, start, end, writer) =>
 
 const decodeSigned64: Decode = (buffer, start, _end, writer) => {
   const high = leftAligned(buffer, start + 4, start + 8);
-  if (Math.abs(high) < SAFE_HIGH_WORD)
-    writer.int(high * 2 ** 32 + (leftAligned(buffer, start, start + 4) >>> 0));
-  else writer.bigint(buffer.readBigInt64LE(start));
+  const low = leftAligned(buffer, start, start + 4);
+  if (Math.abs(high) < SAFE_HIGH_WORD) writer.int(high * 2 ** 32 + (low >>> 0));
+  else writer.bigint(int64Of(high, low));
 };
 
 const decodeUnsigned64: Decode = (buffer, start, end, writer) => {

@@ -1,4 +1,5 @@
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
+import { writeShortFraction } from '../../../bytes/numbers.js';
 import { damagedJson, readUnsigned } from './format.js';
 
 /** The server writes no exponent while the point is within this many places of the first digit. */
@@ -13,6 +14,7 @@ export function printInt64(buffer: Buffer, at: number, isSigned: boolean, out: B
 
 export function printDouble(value: number, out: ByteWriter): void {
   if (!Number.isFinite(value)) throw damagedJson('a number is not finite');
+  if (writeShortFraction(out, value)) return;
   if (value < 0 || Object.is(value, -0)) out.byte(0x2d);
   const size = Math.abs(value);
   if (size < 1e15 && Number.isInteger(size)) {
