@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Gateway, captureProperties, kafkaProperties } from '../tools/gateway.js';
-import type { KafkaCluster } from '../tools/servers/kafka.js';
+import type { KafkaCluster, KafkaSecurity } from '../tools/servers/kafka.js';
 import { startMysql } from '../tools/servers/mysql.js';
 import { tempDir } from '../tools/support/cleanup.js';
 import type { Properties } from '../tools/support/properties.js';
@@ -18,11 +18,23 @@ export const FAST_SERVER = [
   '--innodb-flush-log-at-trx-commit=0',
 ];
 
+export const FAIR_PROPERTIES: Properties = {
+  'debezium.source.database.ssl.mode': 'disabled',
+  'debezium.source.database.allowPublicKeyRetrieval': true,
+  // Debezium would otherwise add four headers to each record, and Tailrace none.
+  'debezium.source.extended.headers.enabled': false,
+};
+
 export interface Measurement {
   recordsPerSecond: number;
   cpuMicrosPerRecord: number;
   peakMegabytes: number;
   firstRecordMs: number;
+  /** What the database and the broker spend together, which bounds any product's rate. */
+  serverMicrosPerRecord: number;
+  medianMs?: number;
+  p99Ms?: number;
+  idlePercent?: number;
 }
 
 export interface Backlog {
@@ -45,10 +57,8 @@ export async function loadBacklog(
     ...captureProperties(mysql),
     ...kafkaProperties(kafka),
     'debezium.source.database.include.list': 'shop',
-    'debezium.source.database.ssl.mode': 'disabled',
-    'debezium.source.database.allowPublicKeyRetrieval': true,
-    // Debezium would otherwise add four headers to each record, and Tailrace none.
-    'debezium.source.extended.headers.enabled': false,
+    ...FAIR_PROPERTIES,
+    ...(workload.usesTls && tlsProperties(kafka.secure!)),
     ...workload.properties,
     ...extra,
   };
@@ -65,6 +75,12 @@ export async function loadBacklog(
     workload.topics.length > 0
       ? workload.topics
       : tables.map((row) => `${prefix}.shop.${Object.values(row).join()}`);
+  const serverSeconds = async (): Promise<number> => {
+    const uses = await Promise.all(
+      [mysql, ...kafka.brokers].map(({ pid }) => resourceUsage(pid())),
+    );
+    return uses.reduce((sum, { cpuSeconds }) => sum + cpuSeconds, 0);
+  };
 
   return {
     stop: mysql.stop,
@@ -74,11 +90,13 @@ export async function loadBacklog(
       if (position) fs.cpSync(position, dir, { recursive: true });
       await recreateTopics(kafka, topics);
       const launch = await product.launcher();
+      const serverSecondsBefore = await serverSeconds();
       const launchedAt = performance.now();
       const gateway = await launch(dir, { ...properties, ...more });
       const count = () => countRecords(kafka, topics);
       const { emptyAt, firstAt, lastAt } = await watch(gateway, count, workload.records);
       const { cpuSeconds, peakMegabytes } = await resourceUsage(gateway.pid!);
+      const serverSecondsUsed = (await serverSeconds()) - serverSecondsBefore;
       await gateway.kill();
       const total = await count();
       if (total !== workload.records) {
@@ -89,9 +107,20 @@ export async function loadBacklog(
         recordsPerSecond: (rows * 1000) / (lastAt - emptyAt),
         cpuMicrosPerRecord: (cpuSeconds * 1e6) / rows,
         peakMegabytes,
+        serverMicrosPerRecord: (serverSecondsUsed * 1e6) / rows,
         firstRecordMs: firstAt - launchedAt,
       };
     },
+  };
+}
+
+function tlsProperties({ ssl, caFile }: KafkaSecurity): Properties {
+  return {
+    'debezium.source.database.ssl.mode': 'required',
+    'debezium.sink.kafka.producer.bootstrap.servers': ssl,
+    'debezium.sink.kafka.producer.security.protocol': 'SSL',
+    'debezium.sink.kafka.producer.ssl.truststore.type': 'PEM',
+    'debezium.sink.kafka.producer.ssl.truststore.location': caFile,
   };
 }
 

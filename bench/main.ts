@@ -1,12 +1,15 @@
+import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { type KafkaCluster, startKafka } from '../tools/servers/kafka.js';
 import { runScript } from '../tools/support/script.js';
 import { type Measurement, loadBacklog } from './backlog.js';
+import { ratioChart } from './chart.js';
+import { compareLatency } from './latency.js';
 import { type BenchOptions, parseOptions } from './options.js';
-import { debezium, tailrace } from './products.js';
+import { debezium, type Product, tailrace } from './products.js';
 import { profileArgs, summariseProfile } from './profile.js';
-import { formatNumber, formatReport } from './report.js';
+import { formatNumber, formatReport, median } from './report.js';
 import { compareWithClient } from './sink-comparison.js';
 import { compareVariants } from './variants.js';
 import type { Workload } from './workload.js';
@@ -17,19 +20,30 @@ await runScript(async () => {
   const machine = `${os.availableParallelism()} × ${os.cpus()[0]?.model}, Node ${process.version}`;
   console.log(`${machine}; medians of ${options.rounds}`);
   if (options.sink) return compareWithClient(options.sink, options);
-  const kafka = await startKafka({ jvmArgs: ['-Xmx1g'] });
+  const secure = options.workloads.some(({ usesTls }) => usesTls);
+  const kafka = await startKafka({ jvmArgs: ['-Xmx1g'], secure });
+  if (options.latency) return compareLatency(productsOf(options), kafka, options);
+  const ratios = new Map<string, number>();
   for (const workload of options.workloads) {
     const { name, records, description } = workload;
     console.log(`\n${name}, ${formatNumber(records)} records: ${description}`);
-    await (options.variants ? compareVariants : compare)(workload, kafka, options);
+    if (options.variants) await compareVariants(workload, kafka, options);
+    else ratios.set(name, await compare(workload, kafka, options));
   }
+  const title = "Records a second into Kafka, as a multiple of tuned Debezium's";
+  if (options.chart) fs.writeFileSync(options.chart, ratioChart(title, ratios));
 });
 
-async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOptions) {
-  const products = [
+function productsOf(options: BenchOptions): Product[] {
+  return [
     ...(options.only === 'debezium' ? [] : [tailrace()]),
     ...(options.only === 'tailrace' ? [] : [debezium(options.debeziumVersion)]),
   ];
+}
+
+/** Returns the first product's rate as a multiple of the last's. */
+async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOptions) {
+  const products = productsOf(options);
   const backlog = await loadBacklog(workload, products, kafka, options.set ?? {});
 
   // Taking turns spreads any drift of the machine over both products.
@@ -50,4 +64,6 @@ async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOp
     console.log(`\n${file}\n${summariseProfile(file)}`);
   }
   await backlog.stop();
+  const rates = [...rounds.values()].map((runs) => median(runs.map((run) => run.recordsPerSecond)));
+  return rates[0]! / rates.at(-1)!;
 }

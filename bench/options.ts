@@ -13,6 +13,8 @@ export interface BenchOptions {
   sink?: string;
   variants?: boolean;
   records?: number;
+  latency?: boolean;
+  chart?: string;
 }
 
 export function parseOptions(): BenchOptions {
@@ -34,6 +36,21 @@ export function parseOptions(): BenchOptions {
         'sink',
         'only',
         'profile',
+      ]),
+    )
+    .addOption(
+      new Option('--latency', 'time commit to consumer, and idle CPU, instead').conflicts([
+        'sink',
+        'variants',
+        'profile',
+      ]),
+    )
+    .addOption(
+      new Option('--chart <file>', 'draw the ratios into an SVG file').conflicts([
+        'sink',
+        'variants',
+        'latency',
+        'only',
       ]),
     )
     .option(

@@ -5,6 +5,10 @@ const COLUMNS: { heading: string; key: keyof Measurement; digits: number }[] = [
   { heading: 'CPU µs/record', key: 'cpuMicrosPerRecord', digits: 1 },
   { heading: 'peak MB', key: 'peakMegabytes', digits: 0 },
   { heading: 'first record ms', key: 'firstRecordMs', digits: 0 },
+  { heading: 'servers µs/record', key: 'serverMicrosPerRecord', digits: 1 },
+  { heading: 'p50 ms', key: 'medianMs', digits: 1 },
+  { heading: 'p99 ms', key: 'p99Ms', digits: 1 },
+  { heading: 'idle CPU %', key: 'idlePercent', digits: 2 },
 ];
 
 export function formatNumber(value: number, digits = 0): string {
@@ -34,11 +38,11 @@ export function formatReport(rounds: Map<string, Partial<Measurement>[]>): strin
     rows.push(['ratio', ...ours.values.map((v, i) => `${(v / theirs.values[i]!).toFixed(2)}×`)]);
   }
   return rows
-    .map(([name, ...cells]) => name!.padEnd(16) + cells.map((cell) => cell.padStart(17)).join(''))
+    .map(([name, ...cells]) => name!.padEnd(16) + cells.map((cell) => cell.padStart(19)).join(''))
     .join('\n');
 }
 
-function median(values: number[]): number {
+export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }

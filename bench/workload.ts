@@ -14,6 +14,8 @@ export interface Workload {
   /** Rows that are read but not captured. The rate counts them too. */
   skipped: number;
   server: MysqlOptions;
+  /** To both the database and the broker. */
+  usesTls: boolean;
   properties: Properties;
   /** Empty if each table has its own. */
   topics: string[];
@@ -47,6 +49,7 @@ export function readWorkload(nameOrFile: string): Workload {
     skipped: Number(directives('skipped')[0] ?? 0),
     server: { version: version as MysqlVersion | undefined, args },
     properties: Object.fromEntries(directives('set').map((line) => line.split(/=(.*)/, 2))),
+    usesTls: directives('tls').includes('on'),
     topics: directives('topic'),
     name: path.basename(file, '.sql'),
     description: header[2]!.trim(),

@@ -52,11 +52,13 @@ DELETE FROM t WHERE id < 3;`,
       '--set=debezium.source.tombstones.on.delete=false',
       `--debezium-version=${COMPATIBLE_DEBEZIUM}`,
       '--profile',
+      '--chart=chart.svg',
     ],
     { cwd },
   );
   expect(output).toMatch(
-    /^Tailrace( +[\d,.]+){4}\nDebezium [\d.]+( +[\d,.]+){4}\nratio( +[\d.]+×){4}$/m,
+    /^Tailrace( +[\d,.]+){5}\nDebezium [\d.]+( +[\d,.]+){5}\nratio( +[\d.]+×){5}$/m,
   );
+  expect(fs.readFileSync(path.join(cwd, 'chart.svg'), 'utf8')).toMatch(/>tiny<.*>[\d.]+×</);
   expect(output).toMatch(/tiny\.cpuprofile\n +[\d.]+% /);
 });

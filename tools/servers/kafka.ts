@@ -36,6 +36,7 @@ export interface KafkaBroker {
   kill(this: void, signal?: NodeJS.Signals): Promise<void>;
   /** Starts it on the same ports and data, after a clean shutdown if it still runs. */
   restart(this: void): Promise<void>;
+  pid(this: void): number;
   /** For SIGSTOP and SIGCONT. */
   signal(this: void, signal: NodeJS.Signals): void;
 }
@@ -183,6 +184,7 @@ async function startBroker(node: KafkaNode, command: Command): Promise<KafkaBrok
     id: node.id,
     address: node.listeners.PLAINTEXT,
     kill,
+    pid: () => child.pid!,
     signal: (signal) => child.signal(signal),
     async restart() {
       await kill('SIGTERM');

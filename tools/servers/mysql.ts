@@ -24,6 +24,7 @@ export interface MysqlServer {
   port: number;
   /** Holds the binlogs and, on MySQL, the generated `ca.pem`. */
   dataDir: string;
+  pid(this: void): number;
   /** Connects as root, with several statements allowed in a query. */
   connect(this: void, database?: string): Promise<Connection>;
   /** Runs statements as root on a connection of their own, and returns what mysql2 makes of them. */
@@ -90,6 +91,7 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
     version,
     port,
     dataDir,
+    pid: () => child.pid!,
     connect,
     kill,
     async sql<Result>(text: string, database?: string) {
