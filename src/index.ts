@@ -8,7 +8,7 @@ export * from './engine/sink.js';
 export { FatalError, messageOf } from './errors.js';
 export type { LogFields, Logger } from './monitor/logger.js';
 export type { Plugin, PluginContext } from './plugin.js';
-export type * from './record/change-record.js';
+export * from './record/change-record.js';
 export * from './record/schema.js';
 export { DECIMAL_NAME, decimalText } from './record/decimal.js';
 export { PlainStruct, readField, writeValue } from './record/values.js';

@@ -4,6 +4,8 @@ import type { Message, RecordKind, SendFailure } from '../../src/index.js';
 const HOW_TO_STOP: Partial<Record<RecordKind, string>> = {
   ddl: 'It takes schema changes, which debezium.source.include.schema.changes=false turns off',
   heartbeat: 'It takes heartbeats, which debezium.source.heartbeat.interval.ms=0 turns off',
+  notification:
+    'It takes notifications, which debezium.source.notification.enabled.channels=log turns off',
   transaction:
     'It takes transaction markers, which debezium.source.provide.transaction.metadata=false turns off',
 };

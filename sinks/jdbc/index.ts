@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { defineSink, FatalError, messageOf } from '../../src/index.js';
+import { defineSink, FatalError, isBookkeeping, messageOf } from '../../src/index.js';
 import type { Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
 import { ChangeReader } from './changes.js';
 import { connect } from './connect.js';
@@ -26,7 +26,7 @@ class JdbcSink implements Sink {
   }
 
   skips({ kind }: Message): boolean {
-    return kind === 'ddl' || kind === 'heartbeat' || kind === 'transaction';
+    return kind === 'ddl' || isBookkeeping(kind);
   }
 
   async open(): Promise<void> {

@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import { closest, distance } from 'fastest-levenshtein';
 import { check } from './check.js';
 import { run, type RunOptions } from './run.js';
+import type { SnapshotOptions } from './snapshot-request.js';
 import { withGateway, type CommonOptions } from './with-gateway.js';
 
 const { version, description } = createRequire(import.meta.url)('../../../package.json') as {
@@ -33,6 +34,38 @@ program
   .command('check')
   .description('test the properties, the server and the sink, and list what would be captured')
   .action(() => withGateway(program.opts<CommonOptions>(), check));
+
+const STEERING = ['pause', 'resume', 'stop', 'watch'];
+const steering = (name: string, help: string): Option =>
+  new Option(`--${name}`, help).conflicts([
+    'where',
+    'blocking',
+    'surrogateKey',
+    ...STEERING.filter((other) => other !== name),
+  ]);
+
+program
+  .command('snapshot')
+  .description('have the running gateway read tables again, and show the progress')
+  .argument('[tables...]', 'whole names, such as shop.orders')
+  .option(
+    '--where <condition>',
+    'only the rows that meet this SQL condition',
+    (one, all?: string[]) => [...(all ?? []), one],
+  )
+  .option('--blocking', 'hold the stream meanwhile')
+  .option('--surrogate-key <column>', 'read in the order of this column')
+  .option('--no-wait', 'exit once the backfill has started')
+  .addOption(steering('pause', 'pause all backfills'))
+  .addOption(steering('resume', 'let them go on'))
+  .addOption(steering('stop', 'give up the backfills of these tables, or all'))
+  .addOption(steering('watch', 'show the progress of those that are running'))
+  .action(async (tables: string[], options: SnapshotOptions) => {
+    const { snapshot } = await import('./snapshot.js');
+    await withGateway(program.opts<CommonOptions>(), (gateway) =>
+      snapshot(gateway, tables, options),
+    );
+  });
 
 function refuse(word: string): never {
   if (/[./]/.test(word)) program.error(`error: name the properties with --config ${word}`);

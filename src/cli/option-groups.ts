@@ -1,7 +1,9 @@
 import { sinkLoaders } from '../../sinks/index.js';
 import type { OptionGroup } from '../config/option.js';
 import { formatOptionGroups } from '../converters/index.js';
+import { notificationOptions } from '../engine/notifications.js';
 import { deliveryOptions, engineOptions } from '../engine/options.js';
+import { signalOptionGroups } from '../engine/signals/index.js';
 import { httpOptionGroups } from '../monitor/http/options.js';
 import { loggingOptions } from '../monitor/logging.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
@@ -16,6 +18,8 @@ type Loaders = Readonly<Record<string, () => Promise<{ default: { options: Optio
 export async function allOptionGroups(): Promise<OptionGroup[]> {
   return [
     ...mysqlOptionGroups,
+    ...signalOptionGroups,
+    notificationOptions,
     pipelineNameOptions,
     stateOptions,
     leaseOptions,

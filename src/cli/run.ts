@@ -14,7 +14,7 @@ export interface RunOptions {
 }
 
 export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promise<void> {
-  const { store, connections, log } = gateway;
+  const { store, connections, signals, log } = gateway;
   let pipeline: Pipeline | undefined;
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.once(signal, () => {
@@ -27,12 +27,13 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
 
   // Before the store is acquired, because a standby answers health checks.
   let isLeader = false;
-  const routes: Route[] = [];
+  const routes: Route[] = [...signals.routes];
   const service = { routes, isLeader: () => isLeader, log };
   const listener = await startListener(gateway.http, identityOf(gateway), service);
 
   await store.acquire();
   isLeader = true;
+  signals.start();
   const printsRecords = gateway.sinks.some(({ name }) => name === 'stdout');
   const display = new SnapshotDisplay(log, printsRecords);
   try {
@@ -49,11 +50,14 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,
       onSnapshotProgress: (progress) => display.update(progress),
+      signals: signals.inbox,
+      onBackfillProgress: (progress) => signals.update(progress),
     });
     log.info('Stopped; all that was read is delivered and saved.');
   } finally {
     isLeader = false;
     display.close();
+    await signals.close();
     await Promise.allSettled(connections.map(({ sink }) => sink.close()));
     await store.close();
     listener.close();

@@ -2,8 +2,10 @@
 import { loadSettings } from '../config/load.js';
 import type { Settings } from '../config/settings.js';
 import { configureConverters } from '../converters/index.js';
+import { notificationOptions, withNotifications } from '../engine/notifications.js';
 import { engineOptions } from '../engine/options.js';
 import type { PipelineParts } from '../engine/pipeline.js';
+import { configureSignals, type Signals } from '../engine/signals/index.js';
 import { FatalError } from '../errors.js';
 import { type HttpOptions, readHttpOptions } from '../monitor/http/options.js';
 import type { Logger } from '../monitor/logger.js';
@@ -22,6 +24,7 @@ export interface CommonOptions {
 /** Made, but not yet connected to anything. */
 export interface Gateway extends PipelineParts, ConfiguredDestinations {
   readonly findDebeziumState: FindDebeziumState;
+  readonly signals: Signals;
   readonly http: HttpOptions;
   readonly redact: (text: string) => string;
 }
@@ -66,6 +69,8 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const createStore = await configureStore(settings, state);
   const findDebeziumState = await configureTakeover(settings, state);
   const createSource = configureMysql(settings);
+  const createSignals = await configureSignals(settings);
+  const notifications = settings.read(notificationOptions);
   const createTransform = await configureTransforms(settings);
   const createConverters = await configureConverters(settings);
   const createDestinations = await configureDestinations(settings);
@@ -92,7 +97,8 @@ async function assemble(settings: Settings): Promise<Gateway> {
   }
   const store = createStore({ pipeline, log });
   return {
-    source,
+    source: withNotifications(source, notifications, log),
+    signals: createSignals({ prefix: source.name, pipeline, log, redact }),
     transform,
     converters,
     ...destinations,

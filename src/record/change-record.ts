@@ -9,7 +9,13 @@ export type RecordKind =
   | 'truncate'
   | 'ddl'
   | 'transaction'
-  | 'heartbeat';
+  | 'heartbeat'
+  | 'notification';
+
+/** True for records that tell of capture itself, and neither of a table nor of its rows. */
+export function isBookkeeping(kind: RecordKind): boolean {
+  return kind === 'heartbeat' || kind === 'transaction' || kind === 'notification';
+}
 
 /** Where a record came from. Transforms pass it on unchanged. It holds no row data. */
 export interface RecordOrigin {

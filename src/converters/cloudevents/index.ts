@@ -17,6 +17,7 @@ const EVENT_TYPES: Partial<Record<RecordKind, string>> = {
   ddl: 'SchemaChangeEvent',
   heartbeat: 'HeartbeatEvent',
   transaction: 'TransactionEvent',
+  notification: 'NotificationEvent',
 };
 
 export const configure: ConfigureFormat = async (settings) => {

@@ -1,5 +1,5 @@
 // Gathers the rows of one binlog event into one message, as Canal does.
-import type { ChangeRecord } from '../../record/change-record.js';
+import { isBookkeeping, type ChangeRecord } from '../../record/change-record.js';
 import { required, structSchema } from '../../record/schema.js';
 import type { Struct, StructSchema, ValueWriter } from '../../record/schema.js';
 import { PlainStruct, readField } from '../../record/values.js';
@@ -64,7 +64,7 @@ export class CanalMessages {
     let group: RowGroup | undefined;
     for (const record of records) {
       const { kind, valueSchema } = record;
-      if (valueSchema === null || kind === 'heartbeat' || kind === 'transaction') continue;
+      if (valueSchema === null || isBookkeeping(kind)) continue;
       const layout = kind === 'truncate' ? undefined : envelopeLayoutOf(valueSchema);
       if (!layout) {
         group = undefined;

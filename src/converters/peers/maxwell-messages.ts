@@ -1,5 +1,5 @@
 // Which messages Maxwell sends beside rows, and which records it has no message for.
-import type { ChangeRecord } from '../../record/change-record.js';
+import { isBookkeeping, type ChangeRecord } from '../../record/change-record.js';
 import type { Struct } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
 import { envelopeLayoutOf, statementOf, tableOf, withJson, wordsOf } from './changes.js';
@@ -16,7 +16,7 @@ export class MaxwellMessages {
     const arranged: ChangeRecord[] = [];
     for (const record of records) {
       const { kind, valueSchema } = record;
-      if (valueSchema === null || kind === 'heartbeat' || kind === 'transaction') continue;
+      if (valueSchema === null || isBookkeeping(kind)) continue;
       if (kind === 'read') this.addSnapshotRow(record, arranged);
       else if (kind === 'truncate') arranged.push(withoutRow(record, 'truncate'));
       else if (kind !== 'ddl') arranged.push(record);

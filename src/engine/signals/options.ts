@@ -17,6 +17,22 @@ export const signalOptions = defineOptions({
       default: 'file-signals.txt',
       doc: 'The file of the `file` channel, with one signal on each line.',
     },
+    kafkaServers: {
+      key: 'kafka.bootstrap.servers',
+      type: text,
+      doc: "The brokers of the `kafka` channel. Under `signal.consumer.` it takes the Kafka sink's security keys.",
+    },
+    kafkaTopic: {
+      key: 'kafka.topic',
+      type: text,
+      doc: 'Its topic; `<topic.prefix>-signal` by default.',
+    },
+    kafkaGroup: {
+      key: 'kafka.groupId',
+      type: text,
+      default: 'kafka-signal',
+      doc: "Its offsets are kept in the group of this name, a dot and the pipeline's name.",
+    },
     pollIntervalMs: {
       key: 'poll.interval.ms',
       type: integer(1, 2 ** 31 - 1),
@@ -24,8 +40,8 @@ export const signalOptions = defineOptions({
       doc: 'The milliseconds between looks at that file, and between attempts on a channel that fails.',
     },
   },
-  // Retries of writing watermarks, which Tailrace does not write.
-  ignored: ['emit.failure.max.retries', 'emit.failure.backoff.ms'],
+  // Tailrace writes no watermarks, and has no Java consumer.
+  ignored: ['kafka.poll.timeout.ms', 'emit.failure.max.retries', 'emit.failure.backoff.ms'],
 });
 
 export type SignalOptions = ValuesOf<typeof signalOptions>;

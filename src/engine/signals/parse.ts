@@ -53,6 +53,8 @@ export function parseSignal(id: string, type: string, data: string | null): Sign
 
 /** `{"id", "type", "data"}`, where `data` is an object or a string that holds one. */
 export function parseSignalMessage(json: string, defaultId: string): Signal | undefined {
+  // What decoding makes of other bytes; a condition with it would quietly match nothing.
+  if (json.includes('\ufffd')) refuse('It is not in UTF-8.');
   const message = parseObject(json, 'It');
   const { id, data } = only(message, ['id', 'type', 'data', 'additionalData']);
   const type = optionalText(message, 'type') ?? refuse(`It has no "type". ${hint('', TYPES)}`);

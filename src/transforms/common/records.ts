@@ -1,5 +1,5 @@
 // Copies of a record with one part changed. Each is spelt out, so that all records keep one shape.
-import type { ChangeRecord, Header } from '../../record/change-record.js';
+import { isBookkeeping, type ChangeRecord, type Header } from '../../record/change-record.js';
 import { fieldIndex } from '../../record/schema.js';
 import type { Schema, Struct, StructSchema, Value } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
@@ -105,7 +105,7 @@ export function readImage(envelope: Struct, index: number): Struct | null {
 
 /** False for DDL and the like, which cannot be expected to have a table's columns. */
 export function carriesRow({ kind }: ChangeRecord): boolean {
-  return kind !== 'ddl' && kind !== 'heartbeat' && kind !== 'transaction' && kind !== 'truncate';
+  return kind !== 'ddl' && kind !== 'truncate' && !isBookkeeping(kind);
 }
 
 export function noSuchField(name: string, what: string): Error {
