@@ -36,6 +36,7 @@ export function readSources({ cwd, env, file }: SettingsSources): Found {
     variables(env),
     hasDotEnv ? readDotEnv(dotEnv, '.env').map(asVariable) : [],
     ...files.map((name) => readConfigFile(resolve(cwd, name), name)),
+    jvmFlags(env, 'IMAGE_DEFAULTS'),
   ].map((layer) => layer.toReversed());
   const profiles = activeProfiles(layers.flat());
   return {

@@ -22,6 +22,11 @@ describe('where settings come from', () => {
     expect(winners).toEqual(['flag', 'env', 'dotenv', 'yaml', 'config', 'conf']);
   });
 
+  test("the image's defaults give way to a file", () => {
+    const env = { IMAGE_DEFAULTS: `-D${S}database.hostname=image` };
+    expect([valuesOf({}, env).host, valuesOf(host('file'), env).host]).toEqual(['image', 'file']);
+  });
+
   test('conf/ adds nothing to config/, and neither adds to --config', () => {
     const files = { [FILE]: host('a'), 'conf/application.properties': `${S}database.port=1` };
     expect(valuesOf(files)).toMatchObject({ host: 'a', port: 3306 });
