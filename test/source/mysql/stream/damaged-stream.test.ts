@@ -64,3 +64,17 @@ test('an event of an unknown type stops capture, unless it is flagged ignorable'
   expect((await reader.fail(await retyped(0))).stderr).toContain('the unknown type 200');
   expect(changesOf(await reader.drain(await retyped(0x80)))).toEqual(['c word']);
 });
+
+test("the rows of another pipeline's table are skipped without being decoded", async () => {
+  const tables = `${TABLE}; CREATE TABLE other LIKE t; SET GLOBAL binlog_checksum = NONE`;
+  const owner = await createReader(mysql, tables);
+  const { database } = owner;
+  const onlyT = { 'table.include.list': `${database}.t`, 'tailrace.pipeline.name': 'only-t' };
+  await owner.drain();
+  await owner.drain(onlyT);
+  await owner.sql(`BEGIN; INSERT INTO other VALUES ('victim'); ${insert('own')} COMMIT`);
+  // A length that runs past the event's end, which even finding the row's cells would meet.
+  const unreadable = await tampering('\x06victim', (bytes, at) => (bytes[at] = 70));
+  expect((await owner.fail(unreadable)).stderr).toContain('a row ends too soon');
+  expect(changesOf(await owner.drain({ ...onlyT, ...unreadable }))).toEqual(['c own']);
+});
