@@ -1,9 +1,11 @@
 import { installConsumer } from '../tools/consumer/consumer.js';
 import { installDebezium } from '../tools/debezium/debezium.js';
 import { installOnlineSchemaChange } from '../tools/install/percona-toolkit.js';
+import { installCompose, installHelm } from '../tools/install/deployment-tools.js';
 import { Unobtainable } from '../tools/install/programs.js';
 import { loopbackCertificates } from '../tools/servers/certificates.js';
 import { installKafka } from '../tools/servers/kafka.js';
+import { installKubernetes } from '../tools/servers/kubernetes.js';
 import {
   MYSQL_VERSIONS,
   installMysql,
@@ -35,6 +37,9 @@ const installers = [
   installConsumer,
   installPubsub,
   installMoto,
+  installHelm,
+  installKubernetes,
+  installCompose,
 ];
 
 export default async function setup() {

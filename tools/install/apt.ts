@@ -88,7 +88,7 @@ async function privateAptOptions(work: string, name: string, suite?: string): Pr
 }
 
 /** The Debian archive that this machine already uses. */
-async function debianMirror(name: string): Promise<string> {
+export async function debianMirror(name: string): Promise<string> {
   const format = ['--no-release-info', '--format', '$(REPO_URI)'];
   const uris = (await run(['apt-get', 'indextargets', ...format])).split('\n');
   const mirror = uris.find((uri) => /\/debian(\.list)?\/?$/.test(uri));

@@ -31,14 +31,19 @@ export async function installPulsarClient(): Promise<void> {
   const home = projectPath('node_modules/pulsar-client');
   const probe = new Child([process.execPath, '-e', 'require(process.argv[1])', home]);
   if ((await probe.exited) === 0) return;
-  const { optionalDependencies } = JSON.parse(fs.readFileSync(projectPath('package.json'), 'utf8'));
-  const version: string = optionalDependencies['pulsar-client'];
-  const built = await cached(`pulsar-client-${version}`, (dir) => buildClient(dir, version));
+  const built = await buildPulsarClient();
   removeDir(home);
   fs.cpSync(path.join(built, 'node_modules/pulsar-client'), home, {
     recursive: true,
     verbatimSymlinks: true,
   });
+}
+
+/** Returns a directory with the client in its node_modules. */
+export function buildPulsarClient(): Promise<string> {
+  const { optionalDependencies } = JSON.parse(fs.readFileSync(projectPath('package.json'), 'utf8'));
+  const version: string = optionalDependencies['pulsar-client'];
+  return cached(`pulsar-client-${version}`, (dir) => buildClient(dir, version));
 }
 
 async function buildClient(dir: string, version: string): Promise<void> {
