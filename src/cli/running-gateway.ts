@@ -22,12 +22,14 @@ export interface RunningGateway extends GatewayRole {
 
 /** The part of a `Gateway` that says which pipeline is meant. */
 interface Configured {
-  readonly source: { readonly name: string };
+  readonly pipeline: string;
   readonly store: { readonly location: string };
 }
 
-export function identityOf({ source, store }: Configured): PipelineIdentity {
-  return { pipeline: source.name, stateLocation: store.location };
+export function identityOf({ pipeline, store: { location } }: Configured): PipelineIdentity {
+  // Memory is no place that tells two deployments apart.
+  const stateLocation = location === 'memory' ? `memory, run from ${process.cwd()}` : location;
+  return { pipeline, stateLocation };
 }
 
 /** The leader if it runs on this machine, or else a standby. */

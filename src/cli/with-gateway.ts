@@ -24,6 +24,8 @@ export interface CommonOptions {
 /** Made, but not yet connected to anything. */
 export interface Gateway extends PipelineParts, ConfiguredDestinations {
   readonly findDebeziumState: FindDebeziumState;
+  /** The name of its state. */
+  readonly pipeline: string;
   readonly signals: Signals;
   readonly http: HttpOptions;
   readonly redact: (text: string) => string;
@@ -98,6 +100,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const store = createStore({ pipeline, log });
   return {
     source: withNotifications(source, notifications, log),
+    pipeline,
     signals: createSignals({ prefix: source.name, pipeline, log, redact }),
     transform,
     converters,

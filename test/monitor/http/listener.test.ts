@@ -20,7 +20,7 @@ let temp, pipeline, log;
 
 beforeEach(() => {
   vi.stubEnv('TMPDIR', (temp = tempDir('sock')));
-  pipeline = { source: { name: 't' }, store: { location: temp } };
+  pipeline = { pipeline: 't', store: { location: temp } };
   log = { info: vi.fn<() => void>(), warn: vi.fn<() => void>(), error: vi.fn<() => void>() };
 });
 afterEach(() => vi.unstubAllEnvs());
@@ -99,7 +99,7 @@ test('commands reach the leader with the API off, and a standby only if it is al
   await listen({}, { name: 'leader' });
   const leader = await reachGateway(pipeline);
   expect([await leader.get('/name'), await leader.post('/echo', 1)]).toEqual(['leader', '1']);
-  await expect(reachGateway({ ...pipeline, source: { name: 'u' } })).rejects.toThrow(/No gateway/);
+  await expect(reachGateway({ ...pipeline, pipeline: 'u' })).rejects.toThrow(/No gateway/);
   await listen();
   await expect(reachGateway(pipeline)).rejects.toThrow(/both run this pipeline/);
 });
