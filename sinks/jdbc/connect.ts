@@ -5,17 +5,25 @@ import type { JdbcOptions } from './options.js';
 
 const NO_TLS_OFFERED = /does not support (?:SSL|secure) connection/;
 
+type Account = Pick<JdbcOptions, 'url' | 'user' | 'password'>;
+
 /** The signal closes the connection. */
-export async function connect(
-  options: Pick<JdbcOptions, 'url' | 'user' | 'password'>,
-  signal: AbortSignal,
-): Promise<Connected> {
-  const { url, user = url.user, password = url.password } = options;
+export async function connect(options: Account, signal: AbortSignal): Promise<Connected> {
   const driver =
-    url.dialect === 'mysql'
+    options.url.dialect === 'mysql'
       ? (await import('./mysql.js')).connectMysql
       : (await import('./postgresql.js')).connectPostgresql;
-  const attempt = (tls: Login['tls']): Promise<Connected> => {
+  return logIn(options, signal, driver);
+}
+
+/** Gives the driver a socket that the signal destroys, and TLS as the URL asks. */
+export async function logIn<T>(
+  options: Account,
+  signal: AbortSignal,
+  driver: (login: Login) => Promise<T>,
+): Promise<T> {
+  const { url, user = url.user, password = url.password } = options;
+  const attempt = (tls: Login['tls']): Promise<T> => {
     signal.throwIfAborted();
     const socket = new Socket().setNoDelay().setKeepAlive(true, 10_000);
     signal.addEventListener('abort', () => socket.destroy());

@@ -81,13 +81,7 @@ function dialectFor(isMariaDb: boolean): Dialect {
   };
 }
 
-export async function connectMysql({
-  url,
-  user,
-  password,
-  tls,
-  socket,
-}: Login): Promise<Connected> {
+export async function openMysql({ url, user, password, tls, socket }: Login): Promise<Connection> {
   const { host, database, allowPublicKeyRetrieval } = url;
 
   const ssl: SslOptions | undefined = tls && {
@@ -105,10 +99,14 @@ export async function connectMysql({
     charset: 'utf8mb4',
     flags: ['-LOCAL_FILES'],
     maxPreparedStatements: 200,
-  }).catch((error: unknown) => {
+  });
+  return connection.on('error', () => {});
+}
+
+export async function connectMysql(login: Login): Promise<Connected> {
+  const connection = await openMysql(login).catch((error: unknown) => {
     throw translate(error);
   });
-  connection.on('error', () => {});
   const target = new MysqlDatabase(connection);
   // Strict, so that a value which does not fit is an error instead of another value.
   await target.run(

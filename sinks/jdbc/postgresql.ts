@@ -81,13 +81,7 @@ function extendedWkb(sridAndWkb: Buffer): Buffer {
   return extended;
 }
 
-export async function connectPostgresql({
-  url,
-  user,
-  password,
-  tls,
-  socket,
-}: Login): Promise<Connected> {
+export async function openPostgresql({ url, user, password, tls, socket }: Login): Promise<Client> {
   const anyHost = url.tls === 'verify-identity' ? {} : { checkServerIdentity: () => undefined };
   const client = new Client({
     stream: () => socket,
@@ -101,12 +95,17 @@ export async function connectPostgresql({
     connectionTimeoutMillis: 10_000,
   });
   client.on('error', () => {});
-  await client.connect().catch((error: unknown) => {
+  await client.connect();
+  if (url.schema) await client.query("SELECT set_config('search_path', $1, false)", [url.schema]);
+  return client;
+}
+
+export async function connectPostgresql(login: Login): Promise<Connected> {
+  const client = await openPostgresql(login).catch((error: unknown) => {
     throw translate(error);
   });
   const database = new PostgresqlDatabase(client);
   await database.run("SET TIME ZONE 'UTC'");
-  if (url.schema) await database.run("SELECT set_config('search_path', $1, false)", [url.schema]);
   return { database, dialect };
 }
 

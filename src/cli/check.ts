@@ -56,6 +56,13 @@ async function checkState(gateway: Gateway, report: Report): Promise<Checkpoint 
   );
   for (const { level, problem, remedy } of state?.taken?.findings ?? [])
     report.add(level, problem, remedy);
+  const warnings =
+    state &&
+    (await report.attempt(
+      () => store.check(),
+      () => 'The state can be written.',
+    ));
+  for (const { problem, remedy } of warnings ?? []) report.add('warning', problem, remedy);
   return state?.own ?? state?.taken?.checkpoint;
 }
 

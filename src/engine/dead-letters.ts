@@ -6,6 +6,7 @@ import type { Logger } from '../monitor/logger.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import { optional, required, structSchema } from '../record/schema.js';
 import { PlainStruct } from '../record/values.js';
+import type { Lease } from '../state/store.js';
 import { Delivery, messagesOf } from './delivery.js';
 import { describe, type Identity, readableJson, readableJsonWriter } from './describe.js';
 import { type Message, UnconvertedMessage } from './message.js';
@@ -60,12 +61,13 @@ export class DeadLetters {
     private readonly destination: DeadLetterDestination,
     private readonly log: Logger,
     engine?: EngineObserver,
+    lease?: Lease,
   ) {
     const { name, sink } = destination;
     const title = `${name} dead-letter destination`;
     const observer = engine?.sink(`${name} dead-letter`);
-    this.full = new Delivery(sink, log, { title, observer, tolerates: ['rejected'] });
-    this.brief = new Delivery(sink, log, { title, observer });
+    this.full = new Delivery(sink, log, { title, observer, lease, tolerates: ['rejected'] });
+    this.brief = new Delivery(sink, log, { title, observer, lease });
     const json = letterConverter();
     this.encoder = new RecordEncoder({ key: json, value: json, header: json }, [sink]);
   }

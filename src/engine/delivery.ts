@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { backoffDelay, pause } from '../backoff.js';
 import { FatalError, messageOf } from '../errors.js';
 import type { Logger } from '../monitor/logger.js';
+import type { Lease } from '../state/store.js';
 import { unlessAborted } from './abort.js';
 import { cutIntoBatches, sizeIn, splitIntoLanes } from './batches.js';
 import { describeMessage } from './describe.js';
@@ -19,6 +20,8 @@ export interface DeliveryPolicy {
   /** Final verdicts that the caller deals with. Any other stops capture. */
   readonly tolerates?: readonly SendFailure['verdict'][];
   readonly observer?: SinkObserver | undefined;
+  /** Nothing is sent, or sent again, while it is in doubt. */
+  readonly lease?: Lease | undefined;
 }
 
 /** Gets messages into one sink, in order, through its limits and its outages. */
@@ -27,6 +30,7 @@ export class Delivery {
   private readonly title: string;
   private readonly tolerates: readonly SendFailure['verdict'][];
   private readonly observer: SinkObserver | undefined;
+  private readonly lease: Lease | undefined;
   private deadline: NodeJS.Timeout | undefined;
   private refusals: SendFailure[] = [];
   /** For each lane that is at work, what it waits for. */
@@ -36,11 +40,12 @@ export class Delivery {
   constructor(
     private readonly sink: Sink,
     private readonly log: Logger,
-    { title = 'sink', tolerates = [], observer }: DeliveryPolicy = {},
+    { title = 'sink', tolerates = [], observer, lease }: DeliveryPolicy = {},
   ) {
     this.title = title;
     this.tolerates = tolerates;
     this.observer = observer;
+    this.lease = lease;
     setMaxListeners(0, this.givenUp.signal);
   }
 
@@ -113,6 +118,10 @@ export class Delivery {
       for (pending.messages of cutIntoBatches(lane, this.sink.limits)) {
         pending.reason = 'it did not answer';
         for (let attempt = 0; ;) {
+          while (this.lease?.isValid() === false) {
+            pending.reason = 'sending was paused, as the state store is out of reach';
+            await this.lease.untilValid(signal);
+          }
           signal.throwIfAborted();
           const { messages } = pending;
           const sentAt = performance.now();

@@ -1,5 +1,6 @@
 import type { Converters } from '../converters/index.js';
 import type { Logger } from '../monitor/logger.js';
+import type { StateStore } from '../state/store.js';
 import { type Casualty, type DeadLetterDestination, DeadLetters } from './dead-letters.js';
 import type { Message } from './message.js';
 import type { EngineObserver } from './observer.js';
@@ -24,13 +25,20 @@ export class Distributor {
   private readonly observer: EngineObserver | undefined;
 
   constructor(
-    parts: Destinations & { readonly converters: Converters; readonly log: Logger },
+    parts: Destinations & {
+      readonly converters: Converters;
+      readonly log: Logger;
+      readonly store: StateStore;
+    },
     stopping: AbortSignal,
   ) {
     const { sinks, deadLetters, delivery = {}, converters, log, observer } = parts;
     this.observer = observer;
     const { defaultDestination, megabytesPerSecond } = delivery;
+    const lease = parts.store.isShared ? parts.store.lease : undefined;
+    lease?.lost.addEventListener('abort', () => this.giveUp(lease.lost.reason));
     const policy = {
+      lease,
       defaultDestination,
       headerFormat: converters.header.format,
       longestRun: deadLetters?.longestRun,
@@ -39,7 +47,7 @@ export class Distributor {
       const title = sinks.length === 1 ? 'sink' : `${target.name} sink`;
       return new Outlet(target, { ...policy, title, observer: observer?.sink(target.name) }, log);
     });
-    this.deadLetters = deadLetters && new DeadLetters(deadLetters, log, observer);
+    this.deadLetters = deadLetters && new DeadLetters(deadLetters, log, observer, lease);
     if (megabytesPerSecond) this.throttle = new Throttle(megabytesPerSecond * 1e6, stopping);
   }
 

@@ -1,5 +1,6 @@
 import type { Format } from '../converters/converter.js';
 import type { Logger } from '../monitor/logger.js';
+import type { Lease } from '../state/store.js';
 import { sizeIn } from './batches.js';
 import type { Casualty } from './dead-letters.js';
 import { Delivery } from './delivery.js';
@@ -20,6 +21,7 @@ export interface OutletPolicy {
   /** How many rejections in a row may be set aside. Undefined if none may. */
   readonly longestRun: number | undefined;
   readonly observer?: SinkObserver | undefined;
+  readonly lease?: Lease | undefined;
 }
 
 /** One sink, and what becomes of the messages that it refuses. */
@@ -35,12 +37,13 @@ export class Outlet {
     private readonly policy: OutletPolicy,
     private readonly log: Logger,
   ) {
-    const { title, defaultDestination, longestRun, observer } = policy;
+    const { title, defaultDestination, longestRun, observer, lease } = policy;
     const tolerates: SendFailure['verdict'][] = longestRun === undefined ? [] : ['rejected'];
-    this.fallback = new Delivery(target.sink, log, { title, tolerates, observer });
+    this.fallback = new Delivery(target.sink, log, { title, tolerates, observer, lease });
     this.direct = new Delivery(target.sink, log, {
       title,
       observer,
+      lease,
       tolerates: defaultDestination === undefined ? tolerates : [...tolerates, 'no-destination'],
     });
     this.runs = new FailureRuns(longestRun ?? 0);

@@ -2,7 +2,7 @@ import type { PluginContext } from '../plugin.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import type { ValueForm } from '../record/printed.js';
 import type { DebeziumState } from '../state/debezium/state.js';
-import type { Checkpoint } from '../state/store.js';
+import type { Checkpoint, Lease } from '../state/store.js';
 import type { BackfillProgress, Notification } from './backfill.js';
 import type { SourceObserver } from './observer.js';
 import type { SignalInbox } from './signal.js';
@@ -58,6 +58,8 @@ export interface ReadOptions {
   readonly untilCurrent: boolean;
   /** Called often while a snapshot runs, and with undefined when it is over. */
   readonly onSnapshotProgress: (progress: SnapshotProgress | undefined) => void;
+  /** Given where replicas take turns: the log is followed only while it is valid. */
+  readonly lease?: Lease | undefined;
   readonly signals?: SignalInbox;
   readonly observer?: SourceObserver;
   /** Called whenever a backfill has moved on, and once when streaming begins. */

@@ -16,10 +16,14 @@ export async function configureStore(
   settings: Settings,
   state: ValuesOf<typeof stateOptions>,
 ): Promise<CreateStore> {
-  settings.read(leaseOptions);
+  const lease = settings.read(leaseOptions);
   switch (state.store) {
     case 'memory':
       return () => new MemoryStore();
+    case 'jdbc':
+      return (await import('./sql/index.js')).configureSqlStore(settings, lease);
+    case 'redis':
+      return (await import('./redis/index.js')).configureRedisStore(settings, lease);
     default:
       return ({ pipeline }) =>
         new FileStore({ pipeline, offsetFile: resolve(state.offsetFile ?? DEFAULT_OFFSET_FILE) });

@@ -25,12 +25,12 @@ export const stateOptions = defineOptions({
       key: 'offset.storage',
       type: offsetStore,
       default: FILE_STORE,
-      doc: "Where Debezium's offset is [taken over](migration.md) from. Tailrace's own state is in files, or with the memory store forgotten at exit.",
+      doc: "Where the [state](state.md) is kept, and where Debezium's offset is [taken over](migration.md) from.",
     },
     offsetFile: {
       key: 'offset.storage.file.filename',
       type: text,
-      doc: `Tailrace's state files are beside this path and start with its name; \`${DEFAULT_OFFSET_FILE}\` by default, but required with a Kafka, Redis or JDBC store.`,
+      doc: `With the file store, Tailrace's state files are beside this path and start with its name; \`${DEFAULT_OFFSET_FILE}\` by default.`,
     },
     offsetTopic: { key: 'offset.storage.topic', type: text, doc: "Debezium's offsets in Kafka." },
     offsetKey: {
@@ -87,7 +87,7 @@ export const stateOptions = defineOptions({
   ],
   check({ store, offsetFile, offsetTopic }) {
     const problems: string[] = [];
-    if (store !== 'file' && store !== 'memory' && offsetFile === undefined) {
+    if (store === 'kafka' && offsetFile === undefined) {
       problems.push(
         'debezium.source.offset.storage.file.filename must be set, to a path on a volume that ' +
           `outlives the process. Tailrace reads Debezium's ${store} offsets once, and keeps its ` +

@@ -32,15 +32,19 @@ test.each([
 });
 
 test.each([
-  'org.apache.kafka.connect.storage.KafkaOffsetBackingStore',
-  'io.debezium.storage.redis.offset.RedisOffsetBackingStore',
-  'io.debezium.storage.jdbc.offset.JdbcOffsetBackingStore',
-])('%s needs a named place for our own state', async (name) => {
-  const lines = [`offset.storage=${name}`, 'offset.storage.topic=offsets'];
-  await expect(storeOf(...lines)).rejects.toThrow("every restart would go back to Debezium's");
-  expect((await storeOf(...lines, 'offset.storage.file.filename=/state/o.dat')).location).toBe(
-    '/state/o.dat.tailrace-shop.checkpoint.json',
-  );
+  [
+    'redis.offset.RedisOffsetBackingStore',
+    'offset.storage.redis.address=127.0.0.1:1',
+    'the Redis key tailrace:state:shop',
+  ],
+  [
+    'jdbc.offset.JdbcOffsetBackingStore',
+    'offset.storage.jdbc.connection.url=jdbc:mysql://127.0.0.1:1/meta',
+    'the table meta.tailrace_state (pipeline shop)',
+  ],
+])('%s holds our own state too, and needs no file', async (name, address, location) => {
+  const store = await storeOf(`offset.storage=io.debezium.storage.${name}`, address);
+  expect(store).toMatchObject({ location, isShared: true });
 });
 
 test('the memory store keeps a checkpoint only while it lives', async () => {

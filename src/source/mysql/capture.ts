@@ -5,7 +5,13 @@ import { checkLogging, checkVariables } from './check/settings.js';
 import type { CaptureContext, CaptureSettings } from './context.js';
 import { describeLocation, type MysqlCheckpoint } from './position.js';
 import { chooseServer, NoServerYet } from './server/choose-server.js';
-import { ConnectionLost, PeerSilent, PositionGone, WrongServer } from './server/errors.js';
+import {
+  ConnectionLost,
+  Displaced,
+  PeerSilent,
+  PositionGone,
+  WrongServer,
+} from './server/errors.js';
 import { linkTo } from './server/link.js';
 import type { ConnectionOptions } from './server/options.js';
 import type { Server } from './server/server.js';
@@ -19,6 +25,9 @@ import { ChangeStream, type MysqlBatch } from './stream/change-stream.js';
 /** About ten seconds, for the server that has our position to come back or a replica to catch up. */
 const ATTEMPTS_BEFORE_REFUSAL = 8;
 const MOST_PATIENCE = 64;
+/** A deposed leader displaces us once at most. A second pipeline with our id does so for ever. */
+const MOST_DISPLACEMENTS = 2;
+const DISPLACEMENT_MEMORY_MS = 600_000;
 
 /** One run: snapshot if need be, then the stream, through any number of lost connections. */
 export class Capture {
@@ -29,6 +38,7 @@ export class Capture {
   private target: Target | undefined;
   private failures = 0;
   private patience = 1;
+  private displacedAt: number[] = [];
   /** Of the snapshot under way, over all its connections. */
   private rowsRead = 0;
 
@@ -69,6 +79,7 @@ export class Capture {
   }
 
   private async connect(signal: AbortSignal): Promise<CaptureContext> {
+    await this.options.lease?.untilValid(signal);
     const streams = this.settings.snapshot.mode !== 'initial_only';
     const position = streams && !this.needsSnapshot ? this.checkpoint?.position.binlog : undefined;
     const { server, session } = await chooseServer(this.connection, position, signal);
@@ -134,6 +145,8 @@ export class Capture {
     }
     if (snapshot.mode === 'initial_only') return;
 
+    // All replicas have one server id, so a stream that opens ends that of the true leader.
+    await this.options.lease?.untilValid(server.connector.signal);
     const { checkpoint, target, patience } = this;
     const { binlog } = checkpoint!.position;
     log.info(`Streaming from ${server.toString()}.`, {
@@ -168,6 +181,12 @@ export class Capture {
     if (error instanceof ViewLost) {
       log.warn(`${error.message}; the remaining rows are read as they are now.`);
       return pause(backoffDelay(++this.failures, longestRetryWaitMs), this.options.signal);
+    }
+    if (error instanceof Displaced && this.options.lease) {
+      const now = performance.now();
+      this.displacedAt = this.displacedAt.filter((at) => now - at < DISPLACEMENT_MEMORY_MS);
+      if (this.displacedAt.push(now) > MOST_DISPLACEMENTS) throw error;
+      return log.warn(`${error.problem} Reconnecting if this is still the leader.`);
     }
     if (!(error instanceof ConnectionLost)) throw error;
     this.options.observer?.disconnected(error.message);

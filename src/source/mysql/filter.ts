@@ -1,5 +1,6 @@
 import { boolean, listOf, wholeMatch } from '../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../config/option.js';
+import { isStoreTable } from '../../state/own-tables.js';
 import type { TableName } from './schema/definitions.js';
 import { tableId } from './server/sql.js';
 
@@ -104,6 +105,7 @@ export class Filter {
     const { includeTables, excludeTables, skipShadowTables } = this.options;
     return (
       this.capturesDatabase(table.database) &&
+      !isStoreTable(table.name) &&
       passes(tableId(table), includeTables, excludeTables) &&
       !(skipShadowTables && SHADOW_TABLES.test(table.name))
     );
@@ -128,6 +130,7 @@ export class Filter {
   }
 
   follows(table: TableName): boolean {
+    if (isStoreTable(table.name)) return false;
     return this.options.onlyCapturedTables
       ? this.captures(table)
       : this.followsDatabase(table.database);

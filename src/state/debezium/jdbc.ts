@@ -2,20 +2,8 @@ import { connect } from '../../../sinks/jdbc/connect.js';
 import { jdbcOptions } from '../../../sinks/jdbc/options.js';
 import type { Settings } from '../../config/settings.js';
 import { messageOf } from '../../errors.js';
+import { readJdbcLogin } from '../sql/options.js';
 import type { OffsetEntry, Stored } from './state.js';
-
-const { url, user, password } = jdbcOptions.options;
-
-/** With the keys of Debezium 3.0. */
-const connectionOptions = {
-  title: 'JDBC store',
-  prefix: jdbcOptions.prefix,
-  options: {
-    url: { ...url, aliases: ['url'] },
-    user: { ...user, key: 'connection.user', aliases: ['user', user.key] },
-    password: { ...password, aliases: ['password'] },
-  },
-};
 
 const NO_SUCH_TABLE = /Table '.*' doesn't exist|relation ".*" does not exist/;
 
@@ -49,7 +37,7 @@ export function jdbcHistory(settings: Settings, prefix: string, name: string): S
 
 /** `name` has been checked to be a plain name, and is not quoted because Debezium's is not. */
 function jdbcTable(settings: Settings, prefix: string, name: string) {
-  const options = settings.read(connectionOptions, prefix, connectionOptions.prefix);
+  const options = readJdbcLogin(settings, prefix);
   return {
     location: `the table ${name}`,
     async select(columns: string, thenBy: string): Promise<(string | null)[][]> {

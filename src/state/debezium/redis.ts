@@ -1,6 +1,6 @@
 import type { Client } from '../../../sinks/redis/connect.js';
-import { redisOptions, type RedisOptions } from '../../../sinks/redis/options.js';
 import type { Settings } from '../../config/settings.js';
+import { connectRedis, readRedisLogin } from '../redis/login.js';
 import { damagedState, type OffsetEntry, type Stored } from './state.js';
 
 const PAGE = 200;
@@ -32,25 +32,16 @@ function redisKey<Item>(
   key: string,
   read: (client: Client, location: string) => AsyncIterable<Item>,
 ): Stored<Item> {
-  const check = (values: RedisOptions): string[] =>
-    redisOptions.check!(values).map((problem) => problem.replaceAll(redisOptions.prefix, prefix));
-  const options = settings.read({ ...redisOptions, check }, prefix, redisOptions.prefix);
+  const options = readRedisLogin(settings, prefix);
   const location = `the Redis key ${key}`;
   return {
     location,
     async *read() {
-      const { createClient } = await import('../../../sinks/redis/connect.js');
-      const client = await createClient(options);
-      // The event has the cause; the rejection says only that the connection is closed.
-      let cause: unknown;
-      client.on('error', (error) => (cause ??= error));
+      const connection = new AbortController();
       try {
-        await client.connect().catch((error: unknown) => (cause ??= error));
-        // A database that cannot be selected is only an event, and would leave us in another.
-        if (cause) throw cause;
-        yield* read(client, location);
+        yield* read(await connectRedis(options, connection.signal), location);
       } finally {
-        client.disconnect();
+        connection.abort();
       }
     },
   };

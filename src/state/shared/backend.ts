@@ -41,6 +41,8 @@ export interface StateWrite {
   /** Grows with each of an owner's attempts. One that arrives after a later one must do nothing. */
   readonly sequence: number;
   readonly head: string;
+  /** Of the schemas that the head names. */
+  readonly checksum: string;
   /** Absent if the stored ones still hold. */
   readonly schemas?: StateDocument;
 }
@@ -56,7 +58,7 @@ export interface Backend extends LeaseBackend {
   read(signal: AbortSignal): Promise<StoredState>;
   /**
    * Atomically and durably. False, with nothing changed, unless the claim is `owner`'s and, where
-   * no schemas are given, some are stored.
+   * no schemas are given, the head's are stored: a service may have gone back to an earlier state.
    */
   write(write: StateWrite, signal: AbortSignal): Promise<boolean>;
   /** Proves that `prepare` and the writing steps are allowed, leaving claim and state alone. */

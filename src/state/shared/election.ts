@@ -122,6 +122,8 @@ export class Election implements Lease {
           return { owner: claim.owner, isAlive: before !== undefined && !isSame };
         }
       }
+      // Nor does time in which it refuses writes.
+      this.watch &&= { claim: this.watch.claim, since: Infinity };
       const isWon = await this.claim((next) => this.backend.takeClaim(stored, next, signal));
       return isWon ? undefined : { owner: '', isAlive: false };
     });

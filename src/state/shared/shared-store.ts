@@ -40,8 +40,9 @@ export class SharedStore implements StateStore {
   }
 
   async load(): Promise<Checkpoint | undefined> {
+    const isLeader = this.isAcquired;
     const read: Step<StoredState> = (signal) => this.backend.read(signal);
-    const { head: headText, schemas: schemasText } = this.isAcquired
+    const { head: headText, schemas: schemasText } = isLeader
       ? await this.link.persistently(read, () => TRANSFER_LIMIT_MS)
       : await this.explaining('read', read);
     const { location } = this;
@@ -56,7 +57,7 @@ export class SharedStore implements StateStore {
     const checkpoint = { position: head.position, schemas };
     this.hasSeenState = true;
     // Until then, another may replace it.
-    if (this.isAcquired && !this.latest) {
+    if (isLeader && !this.latest) {
       this.stored = { schemas, checksum: head.schemas };
       this.latest = checkpoint;
     }
@@ -106,7 +107,7 @@ export class SharedStore implements StateStore {
     const { checksum } = document ?? stored!;
     const head = encodeHead({ pipeline: this.context.pipeline, position, schemas: checksum }).text;
     const changed = checksum === stored?.checksum ? undefined : document;
-    const write = { owner: this.lease.owner, head, ...(changed && { schemas: changed }) };
+    const write = { owner: this.lease.owner, head, checksum, ...(changed && { schemas: changed }) };
     this.stored = undefined;
     const isWritten = await this.link.persistently(
       (signal) => this.backend.write({ ...write, sequence: ++this.sequence }, signal),

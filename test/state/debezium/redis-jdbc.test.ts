@@ -6,7 +6,6 @@ import { REDIS_PASSWORD, startRedis } from '../../../tools/servers/redis.js';
 import { find, keyOf, recorded } from './harness.js';
 
 const lines = recorded('history.dat').toString().trim().split('\n');
-const ownState = { 'offset.storage.file.filename': 'unused' };
 const stateOf = (texts) => ({ offset: { pos: 7 }, history: texts.map((text) => JSON.parse(text)) });
 
 describe('Redis', () => {
@@ -24,7 +23,6 @@ describe('Redis', () => {
 
   const findWith = (more = {}) =>
     find({
-      ...ownState,
       'offset.storage': 'io.debezium.storage.redis.offset.RedisOffsetBackingStore',
       'schema.history.internal': 'io.debezium.storage.redis.history.RedisSchemaHistory',
       'debezium.sink.redis.address': `127.0.0.1:${redis.port}`,
@@ -102,7 +100,6 @@ describe.each([
       [`schema.history.internal.jdbc.${key}`, value],
     ]);
     return find({
-      ...ownState,
       'offset.storage': 'io.debezium.storage.jdbc.offset.JdbcOffsetBackingStore',
       'schema.history.internal': 'io.debezium.storage.jdbc.history.JdbcSchemaHistory',
       ...Object.fromEntries(login),

@@ -1,7 +1,12 @@
-import { FatalError } from '../../../errors.js';
 import type { BinlogLocation } from '../position.js';
 import type { Connector } from '../server/connector.js';
-import { ConnectionLost, driverError, isServerError, PositionGone } from '../server/errors.js';
+import {
+  ConnectionLost,
+  Displaced,
+  driverError,
+  isServerError,
+  PositionGone,
+} from '../server/errors.js';
 import { WrongServer } from '../server/errors.js';
 import { socketOf } from '../server/mysql2-internals.js';
 import { PacketQueue } from '../server/packet-queue.js';
@@ -146,7 +151,7 @@ export class EventStream {
     const { reason } = error;
     const { address, options } = this.connector;
     if (/same server_uuid|same server_id/.test(reason)) {
-      return new FatalError(
+      return new Displaced(
         `Another reader has connected to ${address} with our server id, ${options.serverId}.`,
         'Give each replica and each pipeline a debezium.source.database.server.id of its own.',
       );

@@ -1,6 +1,7 @@
 // Groups events into transactions. None is delivered before its end has been seen, because the
 // server also logs work that it then rolls back.
 import { FatalError } from '../../../errors.js';
+import { isStoreTable } from '../../../state/own-tables.js';
 import { describeLocation, type BinlogLocation } from '../position.js';
 import type { TableName } from '../schema/definitions.js';
 import { classify, type Classification, type ServerTraits } from '../schema/statement.js';
@@ -51,6 +52,8 @@ export interface Transaction extends BinlogLocation {
   number: number | undefined;
   /** The ordinal of its last event with captured rows. */
   lastRows: number;
+  /** It wrote to the tables of a state store. */
+  savesState: boolean;
 }
 
 export interface GroupingRules {
@@ -155,6 +158,7 @@ export class TransactionGrouper {
       xid: undefined,
       number: undefined,
       lastRows: 0,
+      savesState: false,
     });
   }
 
@@ -171,7 +175,7 @@ export class TransactionGrouper {
     const map = this.maps.of(event);
     if (!map || !this.open) throw new Error('its rows belong to no table or no transaction');
     const { ordinal, annotation } = this;
-    if (!map.isCaptured) return;
+    if (!map.isCaptured) return void (this.open.savesState ||= isStoreTable(map.name));
     this.open.changes?.push({ event, ordinal, map, annotation });
     this.open.lastRows = ordinal;
   }

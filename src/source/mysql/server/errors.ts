@@ -31,6 +31,9 @@ export class PositionGone extends FatalError {
 /** This server's history is not the one that was delivered so far. */
 export class WrongServer extends FatalError {}
 
+/** The server has ended our stream for that of another reader with our server id. */
+export class Displaced extends FatalError {}
+
 /** For a connection that is lost before capture has begun, when nothing is retried. */
 export function unreachable({ message }: ConnectionLost): FatalError {
   return new FatalError(

@@ -4,6 +4,9 @@ import type { Transaction } from '../binlog/transactions.js';
 import type { BinlogLocation, BinlogPosition } from '../position.js';
 import type { Server } from '../server/server.js';
 
+/** How much of a state store's own writing the position may stay behind. */
+const MOST_UNREPORTED_BYTES = 1 << 20;
+
 /** The end of the binlog at some moment. */
 export interface Target {
   readonly end: BinlogPosition;
@@ -23,6 +26,7 @@ export class Boundary implements BinlogLocation {
   private readonly gtids: GtidSet;
   /** A stream by GTID starts at the top of a file, and passes over what we have. */
   private isSeeking: boolean;
+  private unreportedBytes = 0;
 
   constructor(
     private readonly server: Server,
@@ -38,11 +42,17 @@ export class Boundary implements BinlogLocation {
     this.gtids = server.gtidSet(from.gtids);
   }
 
-  passTransaction({ file, endOffset, opening }: Transaction): void {
+  passTransaction(transaction: Transaction): void {
+    const { file, offset, endOffset, opening, savesState, changes } = transaction;
+    const hadMoved = this.hasMoved || file !== this.file;
     if (opening?.gtid) this.gtids.add(opening.gtid);
     this.byGtid = opening?.gtid !== undefined;
     this.isSeeking = false;
     this.moveTo(file, endOffset);
+    if (!savesState || changes?.length !== 0) return;
+    // If a save moved the position, each would call for the next.
+    this.unreportedBytes += endOffset - offset;
+    this.hasMoved = hadMoved || this.unreportedBytes > MOST_UNREPORTED_BYTES;
   }
 
   /** For an event between transactions, such as a rotation. */
@@ -61,6 +71,7 @@ export class Boundary implements BinlogLocation {
   position(): BinlogPosition {
     const { identity: server, file, offset, fileCreated, byGtid } = this;
     this.hasMoved = false;
+    this.unreportedBytes = 0;
     return { server, file, offset, fileCreated, gtids: this.gtids.toString(), byGtid };
   }
 

@@ -1,0 +1,27 @@
+import type { Client } from '../../../sinks/redis/connect.js';
+import { redisOptions, type RedisOptions } from '../../../sinks/redis/options.js';
+import type { Settings } from '../../config/settings.js';
+
+/** A key that is not set under `prefix` is the sink's, as in Debezium Server. */
+export function readRedisLogin(settings: Settings, prefix: string): RedisOptions {
+  const check = (values: RedisOptions): string[] =>
+    redisOptions.check!(values).map((problem) => problem.replaceAll(redisOptions.prefix, prefix));
+  return settings.read({ ...redisOptions, check }, prefix, redisOptions.prefix);
+}
+
+/** The signal closes the connection, and must do so after a failure too. */
+export async function connectRedis(options: RedisOptions, signal: AbortSignal): Promise<Client> {
+  const { createClient } = await import('../../../sinks/redis/connect.js');
+  const client = await createClient(options);
+  signal.throwIfAborted();
+  signal.addEventListener('abort', () => client.disconnect());
+  // The event has the cause; the rejection says only that the connection is closed.
+  let cause: unknown;
+  client.on('error', (error: Error & { lastNodeError?: Error }) => {
+    cause ??= error.lastNodeError ?? error;
+  });
+  await client.connect().catch((error: unknown) => (cause ??= error));
+  // A database that cannot be selected is only an event, and would leave us in another.
+  if (cause) throw cause;
+  return client;
+}
