@@ -209,6 +209,7 @@ test.each([
   ['topic.prefix p', two(pipeline('a', 1, 'p'), pipeline('b', 2, 'p', { tables: ['s.b'] }))],
   ['Pipeline b needs', two(pipeline('a', 1, 'p'), { name: 'b' })],
   ['state under the name p', two(pipeline('a', 1, 'p'), pipeline('b', 2, 'q', named))],
+  ['both mount the claim c', { ...shares(['s.a'], ['s.b']), persistence: { existingClaim: 'c' } }],
   ['both capture s\\.Orders', shares(['s\\.Orders'], ['s\\.order.*'])],
   ['publish each DDL statement', shares(['s.a'], ['s.b'], {})],
   ['with a part of its count', shares(['s.a'], ['s.b'], { ...NO_DDL, ...transactions })],

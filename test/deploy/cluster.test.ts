@@ -67,7 +67,7 @@ function startPod(objects, pipeline, claims, moreArgs = []) {
   return gateway;
 }
 
-test('an upgrade rolls only the pipeline that changed, and nothing removes a volume', async () => {
+test('an upgrade rolls only the pipeline that changed, and none leaves its state behind', async () => {
   const release = await createRelease('upgrades');
   const pipeline = (name, id, more = {}) => ({
     name,
@@ -91,6 +91,10 @@ test('an upgrade rolls only the pipeline that changed, and nothing removes a vol
   expect(changed[1].metadata.annotations).not.toEqual(b.metadata.annotations);
 
   const standby = values({ replicas: 2, properties: JDBC_STORE });
+  for (const moved of [standby, values({ tables: ['shop.b'] })]) {
+    await expect(release.upgrade(moved)).rejects.toThrow('b would leave its position behind');
+  }
+  await release.upgrade({ ...standby, maintenance: ['b'] });
   const shared = await release.upgrade(standby);
   expect(find(shared, 'Deployment', 'b').spec.strategy.type).toBe('RollingUpdate');
   expect(find(shared, 'PodDisruptionBudget', 'b')).toBeDefined();
@@ -103,7 +107,7 @@ test('an upgrade rolls only the pipeline that changed, and nothing removes a vol
   expect(find(left, 'PersistentVolumeClaim', 'a').metadata.deletionTimestamp).toBeUndefined();
 });
 
-test("shares of a database keep its topics, and each reads only its own tables' rows", async () => {
+test('shares of a database keep its topics, and each has its own state', async () => {
   await mysql.sql(`CREATE DATABASE shop; USE shop;
     CREATE TABLE a (id INT PRIMARY KEY); CREATE TABLE b (id INT PRIMARY KEY)`);
   const share = async (name, id, more) => ({
@@ -114,7 +118,7 @@ test("shares of a database keep its topics, and each reads only its own tables' 
   const values = {
     ...connection(),
     // One directory for both, as one shared store would be.
-    persistence: { existingClaim: 'shared' },
+    persistence: { existingClaim: 'shared', accessModes: ['ReadWriteMany'] },
     pipelines: [
       await share('a', 4294967295),
       await share('b', 1000000, { [`${S}include.schema.changes`]: false }),

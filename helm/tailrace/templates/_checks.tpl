@@ -67,29 +67,28 @@
 {{- $both := printf "Pipelines %s and %s" $a.name $b.name -}}
 {{- if eq $a.name $b.name }}{{ fail (printf "Two pipelines are named %s." $a.name) }}{{ end -}}
 {{- $ids := list -}}
-{{- $prefixes := list -}}
-{{- $states := list -}}
 {{- range . -}}
   {{- $id := get .properties "debezium.source.database.server.id" | trim -}}
-  {{- $prefix := get .properties "debezium.source.topic.prefix" | trim -}}
-  {{- if not (and $id $prefix) -}}
+  {{- if not (and $id .prefix) -}}
     {{- fail (printf "Pipeline %s needs debezium.source.database.server.id and debezium.source.topic.prefix among its properties." .name) -}}
   {{- end -}}
   {{- $ids = append $ids (regexReplaceAll "^[+0]+" $id "") -}}
-  {{- $prefixes = append $prefixes $prefix -}}
-  {{- $states = append $states (get .properties "tailrace.pipeline.name" | trim | default $prefix) -}}
 {{- end -}}
 {{- if eq (first $ids) (last $ids) -}}
   {{- fail (printf "%s both have debezium.source.database.server.id %s. Give each its own: a server drops one reader when the other connects." $both (first $ids)) -}}
 {{- end -}}
-{{- if eq (first $prefixes) (last $prefixes) -}}
+{{- if eq $a.prefix $b.prefix -}}
   {{- if not (and $a.tables $b.tables) -}}
-    {{- fail (printf "%s both have debezium.source.topic.prefix %s. Give each its own or, to split one database, give each its `tables`." $both (first $prefixes)) -}}
+    {{- fail (printf "%s both have debezium.source.topic.prefix %s. Give each its own or, to split one database, give each its `tables`." $both $a.prefix) -}}
   {{- end -}}
   {{- include "tailrace.checkShares" . -}}
 {{- end -}}
-{{- if eq (first $states) (last $states) -}}
-  {{- fail (printf "%s would both keep their state under the name %s. Give each its own tailrace.pipeline.name." $both (first $states)) -}}
+{{- if eq $a.stateName $b.stateName -}}
+  {{- fail (printf "%s would both keep their state under the name %s. Give each its own tailrace.pipeline.name." $both $a.stateName) -}}
+{{- end -}}
+{{- $claim := $a.persistence.existingClaim -}}
+{{- if and $claim (eq $claim $b.persistence.existingClaim) $a.persistence.enabled $b.persistence.enabled (not (has "ReadWriteMany" $a.persistence.accessModes)) -}}
+  {{- fail (printf "%s both mount the claim %s. Name it under one pipeline or, if several nodes can mount it, set persistence.accessModes to [ReadWriteMany]." $both $claim) -}}
 {{- end -}}
 {{- end -}}
 

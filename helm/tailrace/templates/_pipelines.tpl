@@ -21,6 +21,8 @@
   {{- $class := get $pipeline.properties "debezium.source.offset.storage" | trim | default "FileOffsetBackingStore" -}}
   {{- $store := lower $class | splitList "." | last | trimSuffix "offsetbackingstore" -}}
   {{- $_ := set $pipeline "store" $store -}}
+  {{- $_ = set $pipeline "prefix" (get $pipeline.properties "debezium.source.topic.prefix" | trim) -}}
+  {{- $_ = set $pipeline "stateName" (get $pipeline.properties "tailrace.pipeline.name" | trim | default $pipeline.prefix) -}}
   {{- $_ = set $pipeline "port" (get $pipeline.properties "quarkus.http.port" | default "8080" | atoi) -}}
   {{- with $pipeline.persistence -}}
     {{- if eq (toString .enabled) "auto" -}}

@@ -5,6 +5,8 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "tailrace.metadata" $both | nindent 2 }}
+  annotations:
+    {{- include "tailrace.stateAnnotations" $both | nindent 4 }}
 spec:
   replicas: {{ ternary 1 (int .replicas) .inMaintenance }}
   strategy:
