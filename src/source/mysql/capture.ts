@@ -1,6 +1,8 @@
 import { backoffDelay, pause } from '../../backoff.js';
 import { FatalError } from '../../errors.js';
 import type { ReadOptions, SnapshotProgress } from '../source.js';
+import { queueOwedRows } from './backfill/owed.js';
+import { BackfillHistory } from './backfill/queue.js';
 import { checkLogging, checkVariables } from './check/settings.js';
 import type { CaptureContext, CaptureSettings } from './context.js';
 import { describeLocation, type MysqlCheckpoint } from './position.js';
@@ -18,9 +20,10 @@ import type { Server } from './server/server.js';
 import type { Session } from './server/session.js';
 import { ViewLost } from './snapshot/read-view.js';
 import { recoverSchemas } from './snapshot/recovery.js';
-import { resumeSnapshot, takeSnapshot } from './snapshot/snapshot.js';
+import { hasUnfinishedSnapshot, resumeSnapshot, takeSnapshot } from './snapshot/snapshot.js';
+import type { MysqlBatch } from './stream/batch.js';
 import type { Target } from './stream/boundary.js';
-import { ChangeStream, type MysqlBatch } from './stream/change-stream.js';
+import { ChangeStream } from './stream/change-stream.js';
 
 /** About ten seconds, for the server that has our position to come back or a replica to catch up. */
 const ATTEMPTS_BEFORE_REFUSAL = 8;
@@ -41,6 +44,7 @@ export class Capture {
   private displacedAt: number[] = [];
   /** Of the snapshot under way, over all its connections. */
   private rowsRead = 0;
+  private readonly history = new BackfillHistory();
 
   constructor(
     private readonly connection: ConnectionOptions,
@@ -50,7 +54,7 @@ export class Capture {
   ) {
     const { mode } = settings.snapshot;
     this.checkpoint = saved;
-    this.needsSnapshot = !saved || (mode === 'always' && !saved.position.snapshot);
+    this.needsSnapshot = !saved || (mode === 'always' && !hasUnfinishedSnapshot(saved));
     this.needsRecovery = mode === 'recovery';
   }
 
@@ -136,14 +140,18 @@ export class Capture {
         mustSave: true,
       };
     }
-    if (this.needsSnapshot || this.checkpoint!.position.snapshot) {
+    const streams = snapshot.mode !== 'initial_only';
+    if (this.needsSnapshot || (!streams && hasUnfinishedSnapshot(this.checkpoint))) {
       yield* this.needsSnapshot
         ? takeSnapshot(context, this.checkpoint?.schemas, onSnapshotProgress)
         : resumeSnapshot(context, this.checkpoint!, onSnapshotProgress);
       onSnapshotProgress(undefined);
       await pause(stream.delayMs, server.connector.signal);
     }
-    if (snapshot.mode === 'initial_only') return;
+    if (!streams) return;
+    // The rest of a snapshot that was interrupted is reported as a backfill.
+    if (this.rowsRead > 0) onSnapshotProgress(undefined);
+    yield* queueOwedRows(context, this.checkpoint!);
 
     // All replicas have one server id, so a stream that opens ends that of the true leader.
     await this.options.lease?.untilValid(server.connector.signal);
@@ -157,7 +165,14 @@ export class Capture {
       this.patience = 1;
       this.failures = 0;
     };
-    yield* new ChangeStream(context, { from: checkpoint!, target, patience, onFlowing }).read();
+    const links = { ...this.options, history: this.history };
+    yield* new ChangeStream(context, {
+      from: checkpoint!,
+      target,
+      patience,
+      onFlowing,
+      links,
+    }).read();
   }
 
   /** Returns when it is time to connect again; throws if that cannot help. */
@@ -169,7 +184,7 @@ export class Capture {
     const isUnusable = error instanceof PositionGone || error instanceof WrongServer;
     const mayStartOver =
       snapshot.mode === 'when_needed' ||
-      (snapshot.mode === 'always' && this.checkpoint?.position.snapshot !== undefined);
+      (snapshot.mode === 'always' && hasUnfinishedSnapshot(this.checkpoint));
     if (isUnusable && mayStartOver && !this.needsSnapshot) {
       log.warn(
         `${error.problem} Taking a new snapshot, which will not show rows that were deleted meanwhile.`,
@@ -179,7 +194,7 @@ export class Capture {
       return;
     }
     if (error instanceof ViewLost) {
-      log.warn(`${error.message}; the remaining rows are read as they are now.`);
+      log.warn(`${error.message}; the snapshot carries on from its last row.`);
       return pause(backoffDelay(++this.failures, longestRetryWaitMs), this.options.signal);
     }
     if (error instanceof Displaced && this.options.lease) {

@@ -1,5 +1,6 @@
 import type { Logger } from '../../monitor/logger.js';
 import type { SourceObserver } from '../observer.js';
+import type { BackfillOptions } from './backfill/options.js';
 import type { Filter } from './filter.js';
 import type { RecordContext } from './records/record-context.js';
 import type { Charsets, Server } from './server/server.js';
@@ -11,6 +12,7 @@ export interface CaptureSettings {
   readonly filter: Filter;
   readonly records: RecordContext;
   readonly snapshot: SnapshotOptions;
+  readonly backfill: BackfillOptions;
   readonly stream: StreamOptions;
   readonly log: Logger;
 }

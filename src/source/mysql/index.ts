@@ -1,6 +1,8 @@
 import type { OptionGroup } from '../../config/option.js';
 import type { Settings } from '../../config/settings.js';
+import { signalOptions } from '../../engine/signals/options.js';
 import type { Source, SourceContext } from '../source.js';
+import { backfillOptions, loadOptions } from './backfill/options.js';
 import { Capture } from './capture.js';
 import { checkSource } from './check/index.js';
 import { configureColumnConverters, converterOptionGroups } from './columns/converters.js';
@@ -30,6 +32,8 @@ export const mysqlOptionGroups: readonly OptionGroup[] = [
   rowFilterOptions,
   onlineDdlOptions,
   snapshotOptions,
+  backfillOptions,
+  loadOptions,
   streamOptions,
   recordOptions,
   valueOptions,
@@ -44,6 +48,11 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
   const filters = { ...settings.read(filterOptions), ...settings.read(onlineDdlOptions) };
   const conditions = settings.read(rowFilterOptions);
   const snapshot = settings.read(snapshotOptions);
+  const backfill = {
+    ...settings.read(backfillOptions),
+    ...settings.read(loadOptions),
+    readsSignalTable: settings.read(signalOptions).channels.includes('source'),
+  };
   const stream = settings.read(streamOptions);
   const records = settings.read(recordOptions);
   const values = settings.read(valueOptions);
@@ -69,7 +78,7 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
       includeComments,
     });
     const context = new RecordContext(records, naming, mapper, new RowFilters(conditions, filter));
-    const capture: CaptureSettings = { filter, records: context, snapshot, stream, log };
+    const capture: CaptureSettings = { filter, records: context, snapshot, backfill, stream, log };
     return {
       name: names.prefix,
       connector: records.connector,

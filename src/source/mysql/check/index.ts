@@ -72,7 +72,10 @@ async function inspect(
   }));
   const startsOver = mode === 'always' || (mode === 'when_needed' && positionFindings.length > 0);
   const readsRows = startsOver || (!saved && mode !== 'no_data');
-  const needsExactStart = readsRows && server.variables.log_bin === 'ON' && !server.isMariaDb;
+  // With a stream, a snapshot that gets no lock is read beside it.
+  const needsView = !streams || snapshot.locking === 'extended';
+  const needsExactStart =
+    needsView && readsRows && server.variables.log_bin === 'ON' && !server.isMariaDb;
   const locks = needsExactStart && snapshot.locking !== 'none';
   const logsCascades = !server.isMariaDb && server.traits.version >= LOGS_CASCADES;
   const findings = [
@@ -87,7 +90,7 @@ async function inspect(
     ...(streams && !logsCascades ? await checkCascades(server, session, captured) : []),
     ...(await checkColumns(server, session, captured, settings)),
   ];
-  if (needsExactStart && !locks && !server.usesGtids)
+  if (needsExactStart && !streams && !locks && !server.usesGtids)
     findings.push({ level: 'error', ...NO_EXACT_START });
   if (mode === 'recovery' && !saved) {
     findings.push({

@@ -26,6 +26,11 @@ export class SchemaKeeper {
     this.past.noteChange({ server, file, offset, gtids, byGtid }, tables);
   }
 
+  /** The same, for a definition that was taken from the server at this position. */
+  noteLearned(at: BinlogPosition, tables: CatalogState): void {
+    this.past.noteChange(at, tables);
+  }
+
   /** What to save with a position in this file. */
   withPast(tables: CatalogState, file: string): CatalogState {
     // A server purges when it starts a new file.

@@ -1,7 +1,16 @@
 // Reading a table in key order, so that a key can stand for "all rows up to here".
 // Keys are compared by the server alone: only it knows its collations.
+import { FatalError } from '../../../errors.js';
+import type { Cells } from '../records/row.js';
 import type { ColumnDefinition, KeyPart, TableDefinition } from '../schema/definitions.js';
-import { quoteName, textLiteral } from '../server/sql.js';
+import { sameName } from '../schema/dialect.js';
+import { quoteName, tableId, textLiteral } from '../server/sql.js';
+
+/** A row's place in the order, as SQL literals. */
+export type Key = readonly string[];
+
+/** Only a surrogate key can be. It sorts first. */
+const NULL = 'NULL';
 
 export interface OrderedColumn {
   readonly column: ColumnDefinition;
@@ -14,11 +23,15 @@ export interface OrderedColumn {
 export class KeyOrder {
   private constructor(
     readonly parts: readonly OrderedColumn[],
+    /** The columns that tell rows apart. */
+    readonly unique: readonly ColumnDefinition[],
     private readonly isPrimary: boolean,
   ) {}
 
   /** Undefined if no index orders all rows; an interrupted read then starts the table again. */
-  static of({ primaryKey, uniqueKeys, columns }: TableDefinition): KeyOrder | undefined {
+  static of(table: TableDefinition, surrogateKey?: string): KeyOrder | undefined {
+    const { primaryKey, uniqueKeys, columns } = table;
+    const lead = surrogateKey === undefined ? undefined : surrogatePart(table, surrogateKey);
     const resolve = ({ column: name, descending, prefix }: KeyPart): OrderedColumn | undefined => {
       const column = columns.find((each) => each.name === name);
       if (!column || column.nullable || prefix) return undefined;
@@ -29,8 +42,13 @@ export class KeyOrder {
     const sorted = columns.some(({ internal }) => internal) ? [] : uniqueKeys;
     for (const key of [primaryKey, ...sorted.map(({ parts }) => parts)]) {
       const parts = key.map(resolve);
-      if (parts.length > 0 && parts.every((part) => part !== undefined))
-        return new KeyOrder(parts, key === primaryKey);
+      if (parts.length === 0 || !parts.every((part) => part !== undefined)) continue;
+      const unique = parts.map(({ column }) => column);
+      if (!lead || lead.column === unique[0])
+        return new KeyOrder(parts, unique, key === primaryKey);
+      // The key breaks ties, which a chunk's end could otherwise split.
+      const others = parts.filter(({ column }) => column !== lead.column);
+      return new KeyOrder([lead, ...others], unique, false);
     }
     return undefined;
   }
@@ -41,19 +59,72 @@ export class KeyOrder {
   }
 
   get orderBy(): string {
+    return this.sorted(false);
+  }
+
+  get backwards(): string {
+    return this.sorted(true);
+  }
+
+  after(key: Key): string {
+    return this.compare(key, true);
+  }
+
+  through(key: Key): string {
+    return this.compare(key, false);
+  }
+
+  /** `cells` says where each part is in the row. */
+  keyOf({ buffer, bounds }: Cells, cells: readonly number[]): Key {
+    return this.parts.map((part, index) => {
+      const [start, end] = [bounds[cells[index]! * 2]!, bounds[cells[index]! * 2 + 1]];
+      return start < 0 ? NULL : part.literal(buffer.subarray(start, end));
+    });
+  }
+
+  private sorted(isReversed: boolean): string {
     return this.parts
-      .map(({ column, descending }) => quoteName(column.name) + (descending ? ' DESC' : ''))
+      .map(
+        ({ column, descending }) =>
+          quoteName(column.name) + (descending === isReversed ? '' : ' DESC'),
+      )
       .join();
   }
 
   /** Spelt out part by part, since the server uses no index for `(a, b) > (1, 2)`. */
-  after(literals: readonly string[]): string {
+  private compare(key: Key, isAfter: boolean): string {
     return this.parts.reduceRight((rest, { column, descending }, index) => {
-      const [name, literal] = [quoteName(column.name), literals[index]];
-      const beyond = `${name} ${descending ? '<' : '>'} ${literal}`;
-      return rest === '' ? beyond : `(${beyond} OR (${name} = ${literal} AND ${rest}))`;
+      const [name, literal] = [quoteName(column.name), key[index]];
+      if (literal === NULL) {
+        const tied = `(${name} IS NULL AND ${rest})`;
+        return isAfter ? `(${name} IS NOT NULL OR ${tied})` : tied;
+      }
+      const sign = descending === isAfter ? '<' : '>';
+      if (rest === '') return `${name} ${sign}${isAfter ? '' : '='} ${literal}`;
+      const nulls = column.nullable && !isAfter ? `${name} IS NULL OR ` : '';
+      return `(${nulls}${name} ${sign} ${literal} OR (${name} = ${literal} AND ${rest}))`;
     }, '');
   }
+}
+
+/** For people. */
+export function printKey(key: Key): string {
+  const print = (_: string, charset: string, hex: string): string =>
+    charset.startsWith('utf8') ? Buffer.from(hex, 'hex').toString() : `0x${hex}`;
+  return key.map((literal) => literal.replace(/^_(\w+) x'(\w*)'$/, print)).join();
+}
+
+function surrogatePart(table: TableDefinition, name: string): OrderedColumn {
+  const bare = name.replace(/^(["`])(.*)\1$/s, '$2');
+  const column = table.columns.find((each) => !each.internal && sameName(each.name, bare));
+  const notation = column && notationOf(column);
+  if (notation) return { column, descending: false, ...notation };
+  throw new FatalError(
+    column
+      ? `The surrogate key ${name} is a ${column.type.toUpperCase()}, which gives no exact order.`
+      : `The surrogate key ${name} is not a column of ${tableId(table)}.`,
+    'Name another, or leave it out.',
+  );
 }
 
 function notationOf(

@@ -64,9 +64,9 @@ export const snapshotOptions = defineOptions({
     },
     threads: {
       key: 'snapshot.max.threads',
-      type: integer(1, 1),
+      type: integer(1, 64),
       default: '1',
-      doc: 'Tables are read one at a time.',
+      doc: 'How many ranges of a table an incremental snapshot reads at once.',
     },
     mostTables: {
       key: 'guardrail.collections.max',
@@ -81,12 +81,16 @@ export const snapshotOptions = defineOptions({
       doc: 'Whether that finding is a warning or an error.',
     },
   },
-  ignored: ['snapshot.fetch.size', 'query.fetch.size', 'min.row.count.to.stream.results'],
+  ignored: [
+    'snapshot.fetch.size',
+    'query.fetch.size',
+    'min.row.count.to.stream.results',
+    'snapshot.max.threads.multiplier',
+    'legacy.snapshot.max.threads',
+  ],
   refused: {
     'snapshot.mode.configuration.based.<flag>':
       'Set snapshot.mode to the mode that the flags amount to.',
-    'snapshot.max.threads.<key>': 'Tables are read one at a time.',
-    'legacy.snapshot.max.threads': 'Tables are read one at a time.',
     'snapshot.query.mode': 'Use snapshot.select.statement.overrides.',
     'snapshot.mode.custom.name': JAVA_CLASS,
     'snapshot.locking.mode.custom.name': JAVA_CLASS,
@@ -94,8 +98,6 @@ export const snapshotOptions = defineOptions({
   },
   acceptedAt: {
     'snapshot.mode.configuration.based.<flag>': 'false',
-    'snapshot.max.threads.multiplier': '1',
-    'legacy.snapshot.max.threads': 'false',
     'snapshot.query.mode': 'select_all',
   },
   check({ overriddenTables = [], overrides }) {

@@ -8,8 +8,10 @@ import { LockWatch } from './lock-watch.js';
 import { limitLockWaits } from './write-lock.js';
 
 const DEFINITION_CHANGED = 1412;
-/** A timeout, a deadlock, and the loss of our savepoint to a deadlock. */
-const LOCK_CONFLICTS = [1205, 1213, 1305];
+/** A timeout and a deadlock. */
+const LOCK_CONFLICTS = [1205, 1213];
+/** Also said of a function that does not exist. */
+const NO_SUCH_SAVEPOINT = 1305;
 
 /** The cure is to carry on from the checkpoint, under a new view. */
 export class ViewLost extends Error {}
@@ -32,14 +34,14 @@ export class ReadView {
   }
 
   /** Does all that can be done before `begin`, to keep a lock around that short. */
-  static async prepare(context: CaptureContext): Promise<ReadView> {
+  static async prepare(context: CaptureContext, only?: TableName): Promise<ReadView> {
     const { server, filter, snapshot } = context;
     const session = await server.connector.openSession();
-    await session.query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+    await session.query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY');
     // DDL that waits for our table locks makes our reads wait too, and the server sees no deadlock.
     if (snapshot.locking === 'extended') await limitLockWaits(session, snapshot);
     const present = await server.connector.openSession();
-    const tables = (await listTables(present)).filter((table) => filter.captures(table));
+    const tables = (await listTables(present, only)).filter((table) => filter.captures(table));
     return new ReadView(context, session, present, tables);
   }
 
@@ -73,7 +75,10 @@ export class ReadView {
   }
 
   async release(table: TableName): Promise<void> {
-    await this.session.query('ROLLBACK TO SAVEPOINT no_tables');
+    await this.session.query('ROLLBACK TO SAVEPOINT no_tables').catch((error: unknown) => {
+      // A deadlock has ended the transaction.
+      throw isServerError(error, NO_SUCH_SAVEPOINT) ? changedByDdl(table) : error;
+    });
     // With a binlog, MariaDB keeps the tables locked all the same.
     if (this.context.server.isMariaDb) this.watch.add(table);
     else this.watch.clear();

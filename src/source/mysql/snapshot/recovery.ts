@@ -65,7 +65,7 @@ export async function recoverSchemas(
 }
 
 /** All that decides what a row means, and nothing that depends on how the DDL was spelt. */
-function shapeOf(table: TableDefinition | undefined): string {
+export function shapeOf(table: TableDefinition | undefined): string {
   const columns = table?.columns.map(
     ({ name, type, nullable, unsigned, charset, labels, scale }) => [
       name,

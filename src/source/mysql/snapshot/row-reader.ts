@@ -1,34 +1,45 @@
-import { FatalError } from '../../../errors.js';
 import type { ChangeRecord } from '../../../record/change-record.js';
-import type { ReadOptions } from '../../source.js';
 import type { CaptureContext } from '../context.js';
-import { matchesAny } from '../filter.js';
-import type { MysqlCheckpoint, SnapshotPosition } from '../position.js';
+import type { BinlogLocation, Cursor } from '../position.js';
 import { readClock } from '../records/envelope.js';
 import type { Cells } from '../records/row.js';
-import { snapshotProvenance, SourceInfo, type SnapshotMarker } from '../records/source-info.js';
-import { Catalog } from '../schema/catalog.js';
+import type { SnapshotMarker } from '../records/source-info.js';
+import type { Catalog } from '../schema/catalog.js';
 import type { TableName } from '../schema/definitions.js';
-import { ServerError } from '../server/errors.js';
 import { learnTable } from '../server/learn.js';
-import { nameLiteral, quoteTable, tableId, tableKey } from '../server/sql.js';
-import { BATCH_RECORDS, type MysqlBatch } from '../stream/change-stream.js';
-import { KeyOrder } from './key-order.js';
-import type { SnapshotOptions } from './options.js';
+import { BATCH_RECORDS, BATCH_ROW_BYTES } from '../stream/batch.js';
+import { Pace } from './pace.js';
 import { changedByDdl, losesView, type ReadView } from './read-view.js';
 import { scanResultRow } from './result-rows.js';
-import { rowSource, TableQuery } from './table-query.js';
+import { snapshotSources } from './sources.js';
+import { rowSource, TableQuery, type Selection } from './table-query.js';
 
-const BATCH_BYTES = 256 << 10;
+export interface ReadRequest {
+  readonly tables: readonly TableName[];
+  /** Where the first of them carries on. */
+  readonly cursor: Cursor | undefined;
+  readonly hasSentRows: boolean;
+  readonly at: BinlogLocation;
+  /** The definitions that were in use so far. */
+  readonly known: Catalog;
+  readonly selectionOf: (table: TableName) => Selection;
+  /** Tells the ids of these rows from those of another snapshot at the same position. */
+  readonly run?: string;
+  /** For every row, in place of the marks of first and last. */
+  readonly marker?: SnapshotMarker | undefined;
+}
 
-/** Reads the rows that a checkpoint's snapshot has not covered yet. */
+/** The next rows of the table that is being read. */
+export interface RowsRead {
+  readonly records: readonly ChangeRecord[];
+  /** Just after these rows, if the table can be resumed. */
+  readonly cursor: Cursor | undefined;
+  readonly endsTable: boolean;
+}
+
+/** Reads whole tables under one view. */
 export class RowReader {
-  private readonly known: Catalog;
-  private progress: SnapshotPosition;
-  private tables: readonly TableName[] = [];
-  private estimatedRows = 0;
-  private rows = 0;
-  private pendingBytes = 0;
+  private readonly pace: Pace;
   /** A table that is known to have rows, by its index; no earlier one that is still to read has. */
   private nextWithRows = -1;
   private hasSentRows: boolean;
@@ -36,102 +47,51 @@ export class RowReader {
   constructor(
     private readonly context: CaptureContext,
     private readonly view: ReadView,
-    private readonly from: MysqlCheckpoint,
-    private readonly onProgress: ReadOptions['onSnapshotProgress'],
+    private readonly request: ReadRequest,
   ) {
-    this.known = new Catalog(context.server.traits, from.schemas);
-    this.progress = from.position.snapshot!;
-    this.hasSentRows = this.progress.done.length > 0 || this.progress.current !== undefined;
+    this.pace = new Pace(context.backfill.rowsPerSecond);
+    this.hasSentRows = request.hasSentRows;
   }
 
-  async *read(captured: readonly TableName[]): AsyncGenerator<MysqlBatch> {
-    await this.plan(captured);
-    for (const [index, table] of this.tables.entries()) {
+  async *read(): AsyncGenerator<RowsRead> {
+    for (const [index, table] of this.request.tables.entries()) {
       try {
         await this.view.hold(table);
         yield* this.readTable(table, index);
         await this.view.release(table);
       } catch (error) {
-        throw this.explain(error, table);
+        throw losesView(error) ? changedByDdl(table) : error;
       }
     }
   }
 
-  private explain(error: unknown, table: TableName): unknown {
-    if (losesView(error)) return changedByDdl(table);
-    if (!(error instanceof ServerError)) return error;
-    const isOverridden = rowSource(table, this.context.snapshot) !== quoteTable(table);
-    return new FatalError(
-      `The snapshot cannot read ${tableId(table)}: ${error.reason.replace(/\.$/, '')} (error ${error.errno}).`,
-      isOverridden
-        ? `Correct debezium.source.snapshot.select.statement.overrides.${tableId(table)}: it must name each table's database, and return every captured column.`
-        : 'Mend that or exclude the table; the snapshot carries on from here at the next start.',
-    );
-  }
-
-  private async plan(captured: readonly TableName[]): Promise<void> {
-    const { snapshot, filter } = this.context;
-    const done = new Set(this.progress.done);
-    const wanted = tablesToRead(captured, snapshot).filter((table) => !done.has(tableKey(table)));
-    const databases = [...new Set(wanted.map(({ database }) => nameLiteral(database)))];
-    const rows = await this.view.session.query(
-      `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_ROWS FROM information_schema.TABLES WHERE TABLE_SCHEMA IN (${databases.join() || 'NULL'})`,
-    );
-    const sizes = new Map(
-      rows.map(([database, name, count]) => [
-        tableKey({ database: database!, name: name! }),
-        Number(count),
-      ]),
-    );
-    const sizeOf = (table: TableName): number => sizes.get(tableKey(table)) ?? 0;
-    const rank = (table: TableName): number => {
-      // The table that was interrupted comes first, or its cursor would be overwritten.
-      if (tableKey(table) === this.progress.current?.table) return Number.MIN_SAFE_INTEGER;
-      if (snapshot.orderByRows === 'disabled') return filter.rankOf(table);
-      return snapshot.orderByRows === 'ascending' ? sizeOf(table) : -sizeOf(table);
-    };
-    this.tables = wanted
-      .map((table) => ({ table, rank: rank(table) }))
-      .sort((a, b) => a.rank - b.rank)
-      .map(({ table }) => table);
-    this.estimatedRows = wanted.reduce((sum, table) => sum + sizeOf(table), 0);
-    this.context.observer?.snapshotPlanned(
-      this.tables.map((table) => ({ table: tableId(table), estimatedRows: sizeOf(table) })),
-    );
-  }
-
-  private async *readTable(name: TableName, index: number): AsyncGenerator<MysqlBatch> {
-    const { server, records: context, snapshot } = this.context;
+  private async *readTable(name: TableName, index: number): AsyncGenerator<RowsRead> {
+    const { server, records: context } = this.context;
+    const { request, pace } = this;
     const { session } = this.view;
-    const learned = await learnTable(server, session, name, this.known.table(name));
+    const learned = await learnTable(server, session, name, request.known.table(name));
     if (!learned) throw changedByDdl(name);
     const table = context.newTable(learned.definition);
-    // A slow statement, which only a key with text in it needs.
-    const sortsText = KeyOrder.of(learned.definition)?.parts.some(({ column }) => column.charset);
-    const columns = sortsText
-      ? await session.query(`SHOW FULL COLUMNS FROM ${quoteTable(name)}`)
-      : [];
-    const collations = new Map(
-      columns.map(([column, , collation]) => [column!, collation ?? null]),
-    );
-    const query = new TableQuery(table, collations, snapshot);
+    const query = await TableQuery.prepare(session, table, request.selectionOf(name));
     // A read that must start again each time might never end.
-    if (query.isResumable) this.view.giveWayOn(name);
-    const at = snapshotProvenance(this.from.position.binlog, Math.floor(Date.now() / 1000) * 1e6);
-    const scope = table.newScope(at.file, at);
+    if (query.order) this.view.giveWayOn(name);
+    const sourceFor = snapshotSources(table, request.at, request.run);
     const out = { records: [] as ChangeRecord[], clock: readClock(), numbering: undefined };
-    let isFirstOfTable = !query.continues(this.progress.current);
+    const after = query.keyAt(request.cursor);
+    let isFirstOfTable = !after;
 
     const emit = (row: Cells, ending?: 'last' | 'last_in_data_collection'): void => {
       let marker: SnapshotMarker = ending ?? (isFirstOfTable ? 'first_in_data_collection' : 'true');
       if (!this.hasSentRows && ending !== 'last') marker = 'first';
-      query.emitter.read(row, new SourceInfo(scope, at, 0, marker), out);
+      query.emitter.read(row, sourceFor(request.marker ?? marker), out);
       this.hasSentRows = true;
       isFirstOfTable = false;
     };
 
-    const { packets, columnTypes } = session.rawRows(query.sql(this.progress.current));
+    const { packets, columnTypes } = session.rawRows(query.sql({ after }));
+    const mostRecords = Math.min(BATCH_RECORDS, pace.mostRows);
     let widths: number[] | undefined;
+    let bytes = 0;
     // Each row waits for the next, since the last one is marked.
     let held: Cells | undefined;
     while (await packets.wait()) {
@@ -143,56 +103,34 @@ export class RowReader {
         held = row;
         if (!previous) continue;
         emit(previous);
-        this.pendingBytes += packet.end - packet.start;
-        if (out.records.length < BATCH_RECORDS && this.pendingBytes < BATCH_BYTES) continue;
-        yield this.batch(out.records.splice(0), index, {
-          ...this.progress,
-          current: query.cursorAfter(previous),
-        });
+        bytes += packet.end - packet.start;
+        if (out.records.length < mostRecords && bytes < BATCH_ROW_BYTES) continue;
+        pace.count(out.records.length);
+        const cursor = query.order && query.cursorAt(query.keyOf(previous));
+        yield { records: out.records.splice(0), cursor, endsTable: false };
+        await pace.wait(server.connector.signal);
         out.clock = readClock();
+        bytes = 0;
       }
     }
     if (held) emit(held, (await this.hasRowsAfter(index)) ? 'last_in_data_collection' : 'last');
-    yield this.batch(out.records, index, { done: [...this.progress.done, tableKey(name)] });
-  }
-
-  private batch(
-    records: readonly ChangeRecord[],
-    index: number,
-    progress: SnapshotPosition,
-  ): MysqlBatch {
-    const { tables, estimatedRows } = this;
-    this.progress = progress;
-    this.pendingBytes = 0;
-    this.rows += records.length;
-    this.onProgress({
-      table: tableId(tables[index]!),
-      tablesDone: index,
-      tables: tables.length,
-      rows: this.rows,
-      estimatedRows,
-    });
-    return {
-      records,
-      checkpoint: { ...this.from, position: { ...this.from.position, snapshot: progress } },
-    };
+    pace.count(out.records.length);
+    yield { records: out.records, cursor: undefined, endsTable: true };
+    await pace.wait(server.connector.signal);
   }
 
   private async hasRowsAfter(index: number): Promise<boolean> {
-    for (let next = index + 1; this.nextWithRows <= index && next < this.tables.length; next++) {
-      const probe = `SELECT 1 FROM ${rowSource(this.tables[next]!, this.context.snapshot)} LIMIT 1`;
+    const { tables, selectionOf } = this.request;
+    for (let next = index + 1; this.nextWithRows <= index && next < tables.length; next++) {
+      const table = tables[next]!;
+      const selection = selectionOf(table);
+      const where = selection.condition ? ` WHERE (\n${selection.condition}\n)` : '';
+      const probe = `SELECT 1 FROM ${rowSource(table, selection)}${where} LIMIT 1`;
       // If the table cannot be read, that shows when its turn comes.
       const row = await this.view.session.value(probe).catch(() => 'unknown');
-      this.view.giveWayOn(this.tables[next]!);
+      this.view.giveWayOn(table);
       if (row !== undefined) this.nextWithRows = next;
     }
     return this.nextWithRows > index;
   }
-}
-
-export function tablesToRead(
-  captured: readonly TableName[],
-  { onlyTables }: SnapshotOptions,
-): readonly TableName[] {
-  return onlyTables ? captured.filter((table) => matchesAny(onlyTables, tableId(table))) : captured;
 }

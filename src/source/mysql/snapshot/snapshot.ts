@@ -1,19 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import { pause } from '../../../backoff.js';
 import type { ReadOptions } from '../../source.js';
+import { capturedTables } from '../backfill/owed.js';
 import type { CaptureContext } from '../context.js';
 import { describeLocation, type MysqlCheckpoint } from '../position.js';
 import { DdlRecords } from '../records/side-records.js';
 import { snapshotProvenance } from '../records/source-info.js';
 import { Catalog, type CatalogState, type SchemaChange } from '../schema/catalog.js';
 import { quoteName, quoteTable } from '../server/sql.js';
-import { BATCH_RECORDS, type MysqlBatch } from '../stream/change-stream.js';
+import { BATCH_RECORDS, type MysqlBatch } from '../stream/batch.js';
+import { readRemainingRows } from './first-rows.js';
+import { Notices } from './notices.js';
 import { ReadView } from './read-view.js';
-import { RowReader, tablesToRead } from './row-reader.js';
 import { findStartingPoint, type StartingPoint } from './starting-point.js';
+import { tablesToRead } from './table-plan.js';
 
 type OnProgress = ReadOptions['onSnapshotProgress'];
 
-/** Fixes a new position, and delivers the tables and rows as of it. */
+/** Fixes a new position, and delivers the tables as of it; the rows too, if a view of it can be had. */
 export async function* takeSnapshot(
   context: CaptureContext,
   previous: CatalogState | undefined,
@@ -27,54 +31,55 @@ export async function* takeSnapshot(
   const captured = [...tables.filter(({ sequence }) => !sequence), ...unknown].filter((table) =>
     filter.captures(table),
   );
-  const readsRows = snapshot.mode !== 'no_data' && tablesToRead(captured, snapshot).length > 0;
+  const readsRows = tablesToRead(captured, context).length > 0;
   log.info(readsRows ? 'Taking a snapshot.' : 'Starting from the end of the binlog.', {
     position: describeLocation(binlog),
     tables: captured.length,
   });
 
   if (context.records.options.includeDdl) yield* describeTables(context, start, readsRows);
-  const position = { binlog, ...(readsRows && { snapshot: { done: [] } }) };
+  const id = randomUUID();
+  const progress = readsRows && { snapshot: { id, done: [] } };
+  const position = { binlog, captured: capturedTables(filter), ...progress };
   const checkpoint = { position, schemas: catalog.state() };
+  const notice = new Notices(id, 'Initial Snapshot').of(readsRows ? 'STARTED' : 'SKIPPED');
   // Starting afresh after a row has been sent would miss that row's deletion.
-  yield { records: [], checkpoint, mustSave: true };
-  if (readsRows)
-    yield* finish(checkpoint, new RowReader(context, view, checkpoint, onProgress).read(captured));
+  yield { records: [], notifications: [notice], checkpoint, mustSave: true };
+  if (readsRows && (start.isExact || snapshot.mode === 'initial_only'))
+    yield* readRemainingRows(context, view, captured, checkpoint, onProgress);
   start.lock?.close();
   view.close();
 }
 
 /**
- * Reads the rest under a new view, and keeps the original position. The stream then repeats changes
- * that these rows already show, and so ends at the same state.
+ * For `initial_only`, which has no stream to read the rest beside. Reads it under a new view, and
+ * keeps the original position: a later stream repeats what these rows show, and ends right.
  */
 export async function* resumeSnapshot(
   context: CaptureContext,
-  checkpoint: MysqlCheckpoint,
+  { position, schemas }: MysqlCheckpoint,
   onProgress: OnProgress,
 ): AsyncGenerator<MysqlBatch> {
-  const { binlog, snapshot } = checkpoint.position;
+  const { backfill, ...rest } = position;
+  const { snapshot = { done: [] } } = position;
+  const requests = backfill?.requests.filter(({ cause }) => cause !== 'first') ?? [];
+  const others = requests.length > 0 && { backfill: { ...backfill, requests } };
   context.log.info('Resuming the snapshot.', {
-    position: describeLocation(binlog),
-    tablesDone: snapshot?.done.length,
+    position: describeLocation(position.binlog),
+    tablesDone: snapshot.done.length,
   });
   const view = await ReadView.prepare(context);
   await view.begin();
-  const tables = context.snapshot.mode === 'no_data' ? [] : view.tables;
-  yield* finish(checkpoint, new RowReader(context, view, checkpoint, onProgress).read(tables));
+  const from = { position: { ...rest, ...others, snapshot }, schemas };
+  yield* readRemainingRows(context, view, view.tables, from, onProgress);
   view.close();
 }
 
-async function* finish(
-  { position, schemas }: MysqlCheckpoint,
-  rows: AsyncIterable<MysqlBatch>,
-): AsyncGenerator<MysqlBatch> {
-  yield* rows;
-  yield {
-    records: [],
-    checkpoint: { position: { binlog: position.binlog }, schemas },
-    mustSave: true,
-  };
+export function hasUnfinishedSnapshot(checkpoint: MysqlCheckpoint | undefined): boolean {
+  const { snapshot, backfill } = checkpoint?.position ?? {};
+  return (
+    snapshot !== undefined || backfill?.requests.some(({ cause }) => cause === 'first') === true
+  );
 }
 
 /** The DDL that would build the tables from nothing, in Debezium's order. */

@@ -1,4 +1,5 @@
 import { FatalError } from '../../../errors.js';
+import { visibleEnd } from '../backfill/watermarks.js';
 import { DdlHistory } from '../binlog/ddl-history.js';
 import type { CaptureContext } from '../context.js';
 import type { BinlogPosition } from '../position.js';
@@ -12,7 +13,7 @@ const ATTEMPTS = 3;
 
 export const NO_EXACT_START = {
   problem:
-    'With neither a lock nor GTIDs, a snapshot could miss a transaction that commits as it begins.',
+    'With neither a lock nor GTIDs, snapshot.mode=initial_only could miss a transaction that commits as it begins.',
   remedy:
     'Set gtid_mode=ON on the server; or grant RELOAD or LOCK TABLES, with debezium.source.snapshot.locking.mode=minimal.',
 };
@@ -25,6 +26,8 @@ export interface StartingPoint {
   readonly view: ReadView;
   /** Still held, under `snapshot.locking.mode=extended`. */
   readonly lock: Session | undefined;
+  /** Otherwise the view may show more or less than the position. */
+  readonly isExact: boolean;
 }
 
 /**
@@ -40,7 +43,9 @@ export async function findStartingPoint(
     const keepsLock = snapshot.locking === 'extended' || attempt === ATTEMPTS;
     const view = await ReadView.prepare(context);
     const wantsLock = snapshot.locking !== 'none' && (keepsLock || !server.isMariaDb);
-    const lock = wantsLock ? await lockWrites(context, view.tables) : undefined;
+    // Table locks are not worth their harm where the rows can be read beside the stream instead.
+    const locksTables = snapshot.locking === 'extended' || snapshot.mode === 'initial_only';
+    const lock = wantsLock ? await lockWrites(context, locksTables ? view.tables : []) : undefined;
     const position = await beginView(context, view, lock !== undefined);
     if (!keepsLock) lock?.close();
 
@@ -55,7 +60,14 @@ export async function findStartingPoint(
     if (!isStale || attempt === ATTEMPTS) {
       for (const table of changed)
         if (table.name) catalog.forget(table, 'DDL changed it as the snapshot began');
-      return { position, catalog, databases, view, lock };
+      return {
+        position,
+        catalog,
+        databases,
+        view,
+        lock,
+        isExact: server.isMariaDb || lock !== undefined,
+      };
     }
     view.close();
     lock?.close();
@@ -74,16 +86,10 @@ async function beginView(
   }
   if (server.isMariaDb) {
     await view.begin();
-    const status = Object.fromEntries(
-      await session.query("SHOW STATUS LIKE 'binlog\\_snapshot\\_%'"),
-    ) as Record<string, string>;
-    return server.positionAt(session, {
-      file: status.Binlog_snapshot_file!,
-      offset: Number(status.Binlog_snapshot_position),
-    });
+    return server.positionAt(session, await visibleEnd(session));
   }
   // A transaction is in the binlog before it is visible, but among the executed GTIDs only after.
-  if (!isLocked && !server.usesGtids && snapshot.mode !== 'no_data') {
+  if (!isLocked && !server.usesGtids && snapshot.mode === 'initial_only') {
     throw new FatalError(NO_EXACT_START.problem, NO_EXACT_START.remedy);
   }
   // Without a lock, what commits between these two is sent twice, which is the safe way round.

@@ -1,91 +1,145 @@
 import { FatalError } from '../../../errors.js';
-import type { SnapshotPosition } from '../position.js';
+import type { Cursor } from '../position.js';
 import type { CapturedTable } from '../records/captured-table.js';
-import { RowEmitter } from '../records/row-emitter.js';
+import { RowEmitter, type Placement } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import type { ColumnDefinition, TableName } from '../schema/definitions.js';
+import type { Session } from '../server/session.js';
 import { quoteName, quoteTable, tableId, tableKey } from '../server/sql.js';
-import { KeyOrder } from './key-order.js';
+import { KeyOrder, type Key } from './key-order.js';
 import type { SnapshotOptions } from './options.js';
-import { cellWidths, hasFormOf } from './result-rows.js';
+import { cellWidths, hasFormOf, scanResultRow } from './result-rows.js';
 
-type Cursor = SnapshotPosition['current'];
-
-/** What follows FROM: the table, or the user's SELECT in its place. */
-export function rowSource(table: TableName, { overrides }: SnapshotOptions): string {
-  const override = overrides.find(({ parts }) => parts[0] === tableId(table))?.value;
-  return override === undefined
-    ? quoteTable(table)
-    : `(${override.replace(/[\s;]+$/, '')}\n) AS overridden`;
+/** Which rows of a table to read, and how. The SQL in it is trusted. */
+export interface Selection {
+  /** A whole SELECT, in place of the table. */
+  readonly select?: string | undefined;
+  readonly condition?: string | undefined;
+  /** The column to order by, before the key. */
+  readonly surrogateKey?: string | undefined;
 }
 
-/** The SELECT that reads one table, and the meaning of its cells. */
+/** An absent end is open. */
+export interface KeyRange {
+  readonly after?: Key | undefined;
+  readonly through?: Key | undefined;
+}
+
+export function overrideOf(table: TableName, { overrides }: SnapshotOptions): Selection {
+  const override = overrides.find(({ parts }) => parts[0] === tableId(table));
+  return { select: override?.value.replace(/[\s;]+$/, '') };
+}
+
+/** What follows FROM: the table, or the user's SELECT in its place. */
+export function rowSource(table: TableName, { select }: Selection): string {
+  return select === undefined ? quoteTable(table) : `(${select}\n) AS overridden`;
+}
+
+/** The SELECTs that read one table, whole or in ranges of its key, and the meaning of their cells. */
 export class TableQuery {
   readonly emitter: RowEmitter;
-  private readonly source: string;
-  private readonly order: KeyOrder | undefined;
   private readonly cells: { readonly sql: string; readonly column?: ColumnDefinition }[] = [];
   private readonly orderCells: readonly number[];
   private readonly orderSignature: string | undefined;
 
-  constructor(
-    private readonly table: CapturedTable,
+  private constructor(
+    readonly table: CapturedTable,
+    private readonly selection: Selection,
+    /** Without one, the rows can only be read all at once. */
+    readonly order: KeyOrder | undefined,
     /** Of each column, by its name. */
     collations: ReadonlyMap<string, string | null>,
-    options: SnapshotOptions,
   ) {
-    const { definition } = table;
-    this.source = rowSource(definition, options);
-    const isOverridden = this.source !== quoteTable(definition);
-    const cellOf = (column: ColumnDefinition): number => {
-      const name = quoteName(column.name);
-      const isText = column.charset !== undefined && column.charset !== 'binary';
-      // An expression of the user's could be in another character set than the column.
-      const value = isOverridden && isText ? `CONVERT(${name} USING ${column.charset})` : name;
-      // The driver gives up on a column in a character set that it does not know.
-      const isForeign = isText && !column.charset.startsWith('utf8');
-      return this.select(isForeign ? `CONVERT(${value} USING binary)` : value, column);
-    };
-    this.emitter = new RowEmitter(table, (index) => ({
-      cell: cellOf(definition.columns[index]!),
-      wire: 'snapshot',
-    }));
-    this.order = isOverridden ? undefined : KeyOrder.of(definition);
-    this.orderSignature = this.order?.parts
+    this.emitter = new RowEmitter(table, this.place);
+    this.orderSignature = order?.parts
       .map(({ column: { name, type, labels }, descending }) =>
         [name, type, collations.get(name), labels, descending].join(' '),
       )
       .join();
-    this.orderCells = (this.order?.parts ?? []).map(({ column, expression }) =>
-      expression === undefined ? cellOf(column) : this.select(expression),
+    this.orderCells = (order?.parts ?? []).map(({ column, expression }) =>
+      expression === undefined ? this.cellOf(column) : this.select(expression),
     );
   }
 
-  /** Reads the rows after the cursor, or all of them if it does not belong to this table and key. */
-  sql(cursor: Cursor): string {
-    const { order } = this;
-    const select = `SELECT ${this.cells.map(({ sql }) => sql).join() || 'NULL'} FROM ${this.source}`;
-    if (!order) return select;
-    const where = this.continues(cursor) ? ` WHERE ${order.after(cursor!.after)}` : '';
-    return `${select}${order.indexHint}${where} ORDER BY ${order.orderBy}`;
+  static async prepare(
+    session: Session,
+    table: CapturedTable,
+    selection: Selection,
+  ): Promise<TableQuery> {
+    const { definition } = table;
+    const { select, surrogateKey } = selection;
+    const order = select === undefined ? KeyOrder.of(definition, surrogateKey) : undefined;
+    // A slow statement, which only a key with text in it needs.
+    const columns = order?.parts.some(({ column }) => column.charset)
+      ? await session.query(`SHOW FULL COLUMNS FROM ${quoteTable(definition)}`)
+      : [];
+    const collations = new Map(columns.map(([name, , collation]) => [name!, collation ?? null]));
+    return new TableQuery(table, selection, order, collations);
   }
 
-  get isResumable(): boolean {
-    return this.order !== undefined;
+  /** Selects the column, if it is not selected yet. */
+  readonly place: Placement = (index) => ({
+    cell: this.cellOf(this.table.definition.columns[index]!),
+    wire: 'snapshot',
+  });
+
+  /** Not under a condition, which may have a better index. */
+  get scansPrimaryKey(): boolean {
+    return !this.selection.condition && Boolean(this.order?.indexHint);
   }
 
-  continues(cursor: Cursor): boolean {
-    return (
-      cursor?.table === tableKey(this.table.definition) && cursor.order === this.orderSignature
+  /** -1 unless the column is selected. */
+  findCell(column: ColumnDefinition): number {
+    return this.cells.findIndex((cell) => cell.column === column);
+  }
+
+  sql(range: KeyRange, limit?: number): string {
+    const cells = this.cells.map(({ sql }) => sql).join() || 'NULL';
+    const orderBy = this.order ? ` ORDER BY ${this.order.orderBy}` : '';
+    return `SELECT ${cells} FROM ${this.rowsIn(range)}${orderBy}${limit ? ` LIMIT ${limit}` : ''}`;
+  }
+
+  /** What follows FROM. It always has a WHERE. */
+  rowsIn({ after, through }: KeyRange): string {
+    const { order, selection } = this;
+    const conditions = [
+      selection.condition && `(\n${selection.condition}\n)`,
+      after && order!.after(after),
+      through && order!.through(through),
+    ];
+    const hint = this.scansPrimaryKey ? order!.indexHint : '';
+    const where = conditions.filter(Boolean).join(' AND ') || 'TRUE';
+    return `${rowSource(this.table.definition, selection)}${hint} WHERE ${where}`;
+  }
+
+  /** The key of the range's last row, or of the one at this index. */
+  async findKey(session: Session, range: KeyRange, at: number | 'last'): Promise<Key | undefined> {
+    const order = this.order!;
+    const cells = this.orderCells.map((cell) => this.cells[cell]!.sql).join();
+    const pick = at === 'last' ? `${order.backwards} LIMIT 1` : `${order.orderBy} LIMIT ${at}, 1`;
+    const { packets, columnTypes } = session.rawRows(
+      `SELECT ${cells} FROM ${this.rowsIn(range)} ORDER BY ${pick}`,
     );
+    let row: Cells | undefined;
+    while (await packets.wait()) {
+      for (let packet; (packet = packets.next());)
+        row = scanResultRow(packet, cellWidths(columnTypes));
+    }
+    return row && order.keyOf(row, [...this.orderCells.keys()]);
   }
 
-  cursorAfter({ buffer, bounds }: Cells): Cursor {
-    if (!this.order) return undefined;
-    const after = this.order.parts.map((part, index) => {
-      const slot = this.orderCells[index]! * 2;
-      return part.literal(buffer.subarray(bounds[slot], bounds[slot + 1]));
-    });
+  keyOf(row: Cells): Key {
+    return this.order!.keyOf(row, this.orderCells);
+  }
+
+  /** Undefined, which is the table's start, unless the cursor belongs to this table and order. */
+  keyAt(cursor: Cursor | undefined): Key | undefined {
+    const fits =
+      cursor?.table === tableKey(this.table.definition) && cursor.order === this.orderSignature;
+    return fits ? cursor.after : undefined;
+  }
+
+  cursorAt(after: Key): Cursor {
     return { table: tableKey(this.table.definition), order: this.orderSignature!, after };
   }
 
@@ -97,8 +151,19 @@ export class TableQuery {
     if (!wrong) return cellWidths(wireTypes);
     throw new FatalError(
       `The snapshot's SELECT for ${this.table.id} does not return ${wrong.column!.name} as ${wrong.column!.type.toUpperCase()}.`,
-      'Have snapshot.select.statement.overrides select the column itself, or NULL.',
+      'Have the SELECT of your own return the column itself, or NULL.',
     );
+  }
+
+  private cellOf(column: ColumnDefinition): number {
+    const name = quoteName(column.name);
+    const isText = column.charset !== undefined && column.charset !== 'binary';
+    // An expression of the user's could be in another character set than the column.
+    const isOverridden = this.selection.select !== undefined;
+    const value = isOverridden && isText ? `CONVERT(${name} USING ${column.charset})` : name;
+    // The driver gives up on a column in a character set that it does not know.
+    const isForeign = isText && !column.charset.startsWith('utf8');
+    return this.select(isForeign ? `CONVERT(${value} USING binary)` : value, column);
   }
 
   private select(sql: string, column?: ColumnDefinition): number {

@@ -10,8 +10,8 @@ const NOT_ALLOWED = [1044, 1045, 1142, 1227];
 const TIMED_OUT = 1205;
 
 /**
- * Holds up writes to the tables until the returned session is closed. Managed servers refuse the
- * global lock; undefined if table locks are refused too.
+ * Holds up writes to the tables until the returned session is closed. Undefined if that is refused.
+ * Managed servers refuse the global lock; locks on `tables` are the second choice.
  */
 export async function lockWrites(
   { server, snapshot }: CaptureContext,

@@ -14,12 +14,26 @@ export interface Target {
   readonly earlierFiles: readonly string[];
 }
 
+/** The same, for a read that began after the stream did. */
+export interface Watermark extends BinlogLocation {
+  readonly gtids: GtidSet;
+}
+
+/** Of one server. `at` is not older than the file's name, which only a restart can change. */
+export function isAtOrAfter(location: BinlogLocation, at: BinlogLocation): boolean {
+  if (location.file === at.file) return location.offset >= at.offset;
+  const [base, number] = location.file.split(/\.(?=\d+$)/);
+  const [otherBase, otherNumber] = at.file.split(/\.(?=\d+$)/);
+  return base === otherBase && Number(number) > Number(otherNumber);
+}
+
 /** The boundary after the last transaction that has been decoded whole. */
 export class Boundary implements BinlogLocation {
   file: string;
   offset: number;
   /** Since `position` was last called. */
   hasMoved = false;
+  hasPassedXa = false;
   private identity: string;
   private fileCreated: number | undefined;
   private byGtid: boolean;
@@ -27,6 +41,8 @@ export class Boundary implements BinlogLocation {
   /** A stream by GTID starts at the top of a file, and passes over what we have. */
   private isSeeking: boolean;
   private unreportedBytes = 0;
+  /** Another server's order differs, so this one may pass over transactions at any point. */
+  private readonly hasFailedOver: boolean;
 
   constructor(
     private readonly server: Server,
@@ -40,6 +56,11 @@ export class Boundary implements BinlogLocation {
     } = from);
     this.byGtid = this.isSeeking = from.byGtid && server.usesGtids;
     this.gtids = server.gtidSet(from.gtids);
+    this.hasFailedOver = from.server !== server.identity;
+  }
+
+  get isByGtid(): boolean {
+    return this.byGtid;
   }
 
   passTransaction(transaction: Transaction): void {
@@ -66,6 +87,17 @@ export class Boundary implements BinlogLocation {
     if (this.byGtid && end.byGtid) return this.server.gtidSet(end.gtids).minus(this.gtids) === '';
     if (this.identity !== end.server) return false;
     return this.file === end.file ? this.offset >= end.offset : !earlierFiles.includes(this.file);
+  }
+
+  isPast(mark: Watermark): boolean {
+    if (this.identity === this.server.identity && isAtOrAfter(this, mark)) return true;
+    // The offset does not move over transactions that the server leaves out.
+    const maySkip = this.isSeeking || this.hasFailedOver;
+    return maySkip && this.byGtid && mark.gtids.minus(this.gtids) === '';
+  }
+
+  streamedGtids(): string {
+    return this.gtids.toString();
   }
 
   position(): BinlogPosition {

@@ -1,5 +1,7 @@
 import { FatalError } from '../../../errors.js';
 import type { ChangeRecord } from '../../../record/change-record.js';
+import type { Backfill } from '../backfill/backfill.js';
+import { SignalTable } from '../backfill/signal-table.js';
 import { damaged, EventType, secondsOf, serverIdOf, type BinlogEvent } from '../binlog/event.js';
 import type { Change, RowsChange, StatementChange, Transaction } from '../binlog/transactions.js';
 import type { CaptureContext } from '../context.js';
@@ -11,9 +13,11 @@ import { SourceInfo, type Provenance } from '../records/source-info.js';
 import type { Catalog, SchemaChange } from '../schema/catalog.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';
 import { tableId } from '../server/sql.js';
+import { isSignalTable } from '../snapshot/table-plan.js';
 import { reportSchemaChange } from './schema-event.js';
 import type { RowsOutput } from './table-binding.js';
 import { TableResolver } from './table-resolver.js';
+import type { ChangeWatcher } from './watcher.js';
 
 const NON_TRANSACTIONAL_ENGINES = /^(?:myisam|mrg_myisam|aria|memory|csv|archive)$/;
 const DDL_EXCERPT = 400;
@@ -28,15 +32,35 @@ export class ChangeDecoder implements RowsOutput {
   private lastPinned: Buffer | undefined;
   private readonly tables: TableResolver;
   private readonly ddlRecords: DdlRecords;
+  private readonly signals: SignalTable | undefined;
+  /** Of the transaction under way. */
+  private renames: SchemaChange[] | undefined;
   private rowsByTable = new Map<string, number>();
   private readonly droppedEvents = new Map<string, number>();
 
   constructor(
     private readonly context: CaptureContext,
     private readonly catalog: Catalog,
+    private readonly backfill: Backfill,
   ) {
     this.tables = new TableResolver(context, catalog);
     this.ddlRecords = new DdlRecords(context.records);
+    const { signalTable, readsSignalTable } = context.backfill;
+    if (signalTable && readsSignalTable) this.signals = new SignalTable(context, catalog);
+  }
+
+  get watcher(): ChangeWatcher | undefined {
+    return this.backfill.job;
+  }
+
+  /** Whether the table's rows are needed, as records or as signals. */
+  reads(table: TableName): boolean {
+    return this.context.filter.captures(table) || this.isSignalTable(table);
+  }
+
+  /** After the catalog has been changed from outside. */
+  forgetBindings(): void {
+    this.tables.forgetBindings();
   }
 
   begin(transaction: Transaction): void {
@@ -53,6 +77,9 @@ export class ChangeDecoder implements RowsOutput {
   end(): void {
     if (this.numbering) this.records.push(this.numbering.record('END'));
     this.numbering = undefined;
+    if (this.renames) this.backfill.followRenames(this.renames);
+    this.renames = undefined;
+    this.signals?.deliver(this.backfill);
   }
 
   pin(buffer: Buffer): void {
@@ -64,7 +91,8 @@ export class ChangeDecoder implements RowsOutput {
   /** Returns false, having done nothing, if the change needs `relearnAndDecode`. */
   decode(change: Change, transaction: Transaction): boolean {
     try {
-      if (change.map) return this.decodeRows(change, transaction);
+      if (change.map)
+        return this.readSignals(change, transaction) || this.decodeRows(change, transaction);
       this.decodeStatement(change, transaction);
       return true;
     } catch (error) {
@@ -76,6 +104,9 @@ export class ChangeDecoder implements RowsOutput {
     const map = change.map!;
     const failure = await this.tables.relearn(map, transaction);
     if (!failure && this.decode(change, transaction)) return;
+    this.watcher?.disturb(map);
+    // Nothing is lost: the rows will be read as they are by then.
+    if (this.backfill.willRead(map)) return;
     const { stream, log } = this.context;
     if (stream.onUnknownTable === 'fail') {
       throw failure ?? damaged(change.event, 'its table map contradicts itself');
@@ -84,6 +115,17 @@ export class ChangeDecoder implements RowsOutput {
     this.droppedEvents.set(tableId(map), dropped);
     const level = stream.onUnknownTable === 'warn' || dropped === 1 ? 'warn' : 'debug';
     log[level](`Dropping rows: ${failure?.problem}`, { droppedEvents: dropped });
+  }
+
+  private isSignalTable(table: TableName): boolean {
+    return this.signals !== undefined && isSignalTable(table, this.context.backfill.signalTable);
+  }
+
+  /** Returns true if the rows are signals and nothing else. */
+  private readSignals(change: RowsChange, transaction: Transaction): boolean {
+    if (!this.signals?.takes(change)) return false;
+    if (!isUndone(transaction, change.ordinal, {})) this.signals.read(change);
+    return !this.context.filter.captures(change.map);
   }
 
   private decodeRows(
@@ -117,11 +159,11 @@ export class ChangeDecoder implements RowsOutput {
     transaction: Transaction,
   ): void {
     const { filter, records, log } = this.context;
-    if (meaning.kind === 'write')
-      throw statementFormat(
-        event,
-        meaning.tables?.find((table) => filter.captures(table)),
-      );
+    if (meaning.kind === 'write') {
+      const captured = meaning.tables?.find((table) => filter.captures(table));
+      if (captured || !meaning.tables) throw statementFormat(event, captured);
+      return log.error('A signal is refused: it was logged as a statement. Set binlog_format=ROW.');
+    }
     // Debezium keeps only the milliseconds of a statement's time.
     const micros = Math.floor(microsOf(transaction, event) / 1000) * 1000;
     const at = provenance(transaction, event, micros, null, null, 0);
@@ -131,7 +173,12 @@ export class ChangeDecoder implements RowsOutput {
     this.tables.forgetBindings();
     reportSchemaChange(this.context, query, changes, at);
     for (const change of changes) {
-      const { table, database, unlogged } = change;
+      const { table, database, unlogged, previous, dropsTables } = change;
+      if (table || dropsTables) this.watcher?.disturb(table);
+      if (previous) {
+        this.watcher?.disturb(previous);
+        (this.renames ??= []).push(change);
+      }
       if (table && unlogged && filter.captures(table)) {
         log.warn(
           `The rows of ${tableId(table)} changed with no row events, so copies of it now differ: ${unlogged}.`,
@@ -157,6 +204,7 @@ export class ChangeDecoder implements RowsOutput {
 
   private truncate(name: TableName, at: Provenance): void {
     const { filter, records, server } = this.context;
+    this.watcher?.disturb(name);
     if (!filter.captures(name) || records.options.skippedOperations.includes('t')) return;
     // A truncate has no rows, so it can be sent even for a table that is not known.
     const unknown = {
@@ -211,7 +259,7 @@ function provenance(
 function isUndone(
   { undone = [] }: Transaction,
   ordinal: number,
-  { engine = '' }: TableDefinition,
+  { engine = '' }: Pick<TableDefinition, 'engine'>,
 ): boolean {
   return (
     undone.some(([from, to]) => ordinal > from && ordinal < to) &&

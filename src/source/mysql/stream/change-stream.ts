@@ -1,4 +1,5 @@
-import type { SourceBatch } from '../../source.js';
+import { setImmediate } from 'node:timers/promises';
+import { Backfill, type BackfillLinks } from '../backfill/backfill.js';
 import { EventStream } from '../binlog/event-stream.js';
 import { EventType } from '../binlog/event.js';
 import { PreparedTransactions } from '../binlog/prepared-transactions.js';
@@ -16,20 +17,12 @@ import { SchemaKeeper } from '../rewind/schema-keeper.js';
 import { Catalog, type CatalogState } from '../schema/catalog.js';
 import { ConnectionLost, PositionGone } from '../server/errors.js';
 import { dropSentRows } from '../takeover/sent-rows.js';
+import { BATCH_PINNED_BYTES, BATCH_RECORDS, type MysqlBatch } from './batch.js';
 import { Boundary, type Target } from './boundary.js';
 import { ChangeDecoder, microsOf } from './change-decoder.js';
 import { Heartbeat } from './heartbeat.js';
 
-/** Small enough that records are garbage before the collector first sees them. */
-export const BATCH_RECORDS = 512;
-/** Records are views on their events, so a few large rows must fill a batch too. */
-const BATCH_PINNED_BYTES = 4 << 20;
-
 const NOTHING_DONE = { eventsDone: 0 };
-
-export interface MysqlBatch extends SourceBatch {
-  readonly checkpoint?: MysqlCheckpoint;
-}
 
 export interface StreamRequest {
   readonly from: MysqlCheckpoint;
@@ -39,6 +32,7 @@ export interface StreamRequest {
   readonly patience: number;
   /** The server has found it. */
   readonly onFlowing: () => void;
+  readonly links: BackfillLinks;
 }
 
 /** The binlog as batches of records, over one connection. */
@@ -49,6 +43,7 @@ export class ChangeStream {
   private readonly decoder: ChangeDecoder;
   private readonly prepared: PreparedTransactions;
   private readonly boundary: Boundary;
+  private readonly backfill: Backfill;
   private readonly keeper: SchemaKeeper;
   /** As of the boundary. */
   private schemas: CatalogState;
@@ -63,14 +58,20 @@ export class ChangeStream {
     private readonly context: CaptureContext,
     private readonly request: StreamRequest,
   ) {
-    const { server, charsets, filter } = context;
-    const { binlog } = request.from.position;
-    this.rules = { traits: server.traits, charsets, captures: (table) => filter.captures(table) };
+    const { server, charsets } = context;
+    const { binlog, backfill } = request.from.position;
+    this.rules = {
+      traits: server.traits,
+      charsets,
+      captures: (table) => this.decoder.reads(table),
+    };
     this.catalog = new Catalog(server.traits, request.from.schemas);
     this.grouper = new TransactionGrouper(this.rules);
-    this.decoder = new ChangeDecoder(context, this.catalog);
     this.prepared = new PreparedTransactions(server, this.rules, binlog);
     this.boundary = new Boundary(server, binlog);
+    const stream = { catalog: this.catalog, boundary: this.boundary };
+    this.backfill = new Backfill(context, stream, backfill, request.links);
+    this.decoder = new ChangeDecoder(context, this.catalog, this.backfill);
     this.keeper = new SchemaKeeper(context, request.from.schemas);
     this.checkpoint = request.from;
     this.schemas = request.from.schemas;
@@ -81,6 +82,7 @@ export class ChangeStream {
     const { server } = this.context;
     const { from, patience, onFlowing } = this.request;
     const { gtids, byGtid, file, offset } = from.position.binlog;
+    this.backfill.report();
     if (this.isDone()) return;
     const start = byGtid && server.usesGtids ? { gtids } : { file, offset };
     const events = new EventStream(server.connector, {
@@ -90,6 +92,7 @@ export class ChangeStream {
       onFlowing,
     });
     const heartbeat = new Heartbeat(this.context, () => events.wake());
+    this.backfill.onDue = () => events.wake();
     try {
       yield* this.decodeAll(events, heartbeat);
     } catch (error) {
@@ -98,13 +101,14 @@ export class ChangeStream {
       throw error;
     } finally {
       heartbeat.stop();
+      this.backfill.close();
       events.close();
     }
   }
 
   /** Awaits nothing for a transaction that was held whole and whose tables are known. */
   private async *decodeAll(events: EventStream, heartbeat: Heartbeat): AsyncGenerator<MysqlBatch> {
-    const { decoder } = this;
+    const { decoder, backfill } = this;
     for (;;) {
       const step = this.isFull() ? undefined : this.nextTransaction(events);
       if (!step) {
@@ -113,9 +117,13 @@ export class ChangeStream {
         this.coveredRecords = decoder.records.length;
         const hasMore = this.isFull();
         this.reportProgress(hasMore);
-        if (hasMore || this.coveredRecords > 0 || this.boundary.hasMoved) yield this.takeBatch();
+        const mustWait = this.advanceBackfill();
+        if (hasMore || this.hasNews()) yield this.takeBatch();
+        backfill.report();
+        if (mustWait) yield* this.readBlocking();
         if (this.isDone()) return;
-        if (!hasMore) await events.wait();
+        if (backfill.isDue) await poll(events, hasMore);
+        else if (!hasMore) await events.wait();
         decoder.clock = readClock();
         continue;
       }
@@ -144,6 +152,42 @@ export class ChangeStream {
       }
       this.pass(step);
     }
+  }
+
+  /** Returns true if the stream must wait for a blocking read. */
+  private advanceBackfill(): boolean {
+    const { decoder, catalog } = this;
+    const mustWait = this.backfill.advance(decoder);
+    this.coveredRecords = decoder.records.length;
+    // It has learned a table. Inside a transaction that is being resumed, no window closes.
+    if (catalog.state() !== this.schemas) {
+      this.keeper.noteLearned(this.boundary.position(), this.schemas);
+      this.boundary.hasMoved = true;
+      this.schemas = catalog.state();
+      decoder.forgetBindings();
+    }
+    return mustWait;
+  }
+
+  private async *readBlocking(): AsyncGenerator<MysqlBatch> {
+    const { decoder, backfill } = this;
+    for await (const _ of backfill.readBlocking(decoder)) {
+      this.coveredRecords = decoder.records.length;
+      yield this.takeBatch();
+      backfill.report();
+    }
+    if (this.hasNews()) yield this.takeBatch();
+    backfill.report();
+  }
+
+  private hasNews(): boolean {
+    const { backfill } = this;
+    return (
+      this.coveredRecords > 0 ||
+      this.boundary.hasMoved ||
+      backfill.hasBatchNews ||
+      backfill.position !== this.checkpoint.position.backfill
+    );
   }
 
   private nextTransaction(events: EventStream): Transaction | undefined {
@@ -179,7 +223,10 @@ export class ChangeStream {
   }
 
   private pass(step: Transaction): void {
-    if (step.outcome !== 'commit') this.prepared.settle(step);
+    if (step.outcome !== 'commit') {
+      this.prepared.settle(step);
+      this.boundary.hasPassedXa = true;
+    }
     if (this.catalog.state() !== this.schemas)
       this.keeper.noteChange(step, this.boundary.position().gtids, this.schemas);
     this.boundary.passTransaction(step);
@@ -216,14 +263,20 @@ export class ChangeStream {
     decoder.records = [];
     decoder.pinnedBytes = 0;
     this.coveredRecords = 0;
-    if (boundary.hasMoved || partial !== this.checkpoint.position.binlog.partial) {
+    const { position } = this.checkpoint;
+    const backfill = this.backfill.position;
+    if (
+      boundary.hasMoved ||
+      partial !== position.binlog.partial ||
+      backfill !== position.backfill
+    ) {
       const binlog = { ...boundary.position(), partial, prepared: this.prepared.locations() };
       this.checkpoint = {
-        position: { binlog },
+        position: { ...position, binlog, backfill },
         schemas: this.keeper.withPast(schemas, binlog.file),
       };
     }
-    return { records, checkpoint: this.checkpoint };
+    return { records, checkpoint: this.checkpoint, ...this.backfill.takeBatchNews() };
   }
 
   private isFull(): boolean {
@@ -233,6 +286,15 @@ export class ChangeStream {
 
   private isDone(): boolean {
     const { target } = this.request;
-    return target !== undefined && this.boundary.hasReached(target);
+    return target !== undefined && this.backfill.isIdle && this.boundary.hasReached(target);
   }
+}
+
+/** Lets the sockets be read, and takes what has come without waiting for more. */
+async function poll(events: EventStream, hasMore: boolean): Promise<void> {
+  await setImmediate();
+  if (hasMore) return;
+  const taken = events.wait();
+  events.wake();
+  await taken;
 }

@@ -3,7 +3,6 @@ import { defineOptions, type ValuesOf } from '../../../config/option.js';
 
 const NO_SKIPPING =
   'Skipping would lose changes without a trace; remove the key, or set it to fail.';
-const NO_SIGNALS = 'Incremental snapshots are not implemented yet.';
 const JAVA_CLASS = 'It loads a Java class.';
 
 const failOnly = {
@@ -77,8 +76,6 @@ export const streamOptions = defineOptions({
     'post.processors':
       'A value read later is not the value of the change; use binlog_row_image=FULL.',
     'transaction.metadata.factory': JAVA_CLASS,
-    'incremental.snapshot.<key>': NO_SIGNALS,
-    'read.only': NO_SIGNALS,
   },
   acceptedAt: {
     'gtid.source.filter.dml.events': 'true',
@@ -86,10 +83,6 @@ export const streamOptions = defineOptions({
     'internal.log.position.check.enable': 'true',
     'transaction.metadata.factory':
       'io.debezium.pipeline.txmetadata.DefaultTransactionMetadataFactory',
-    'incremental.snapshot.chunk.size': '1024',
-    'incremental.snapshot.watermarking.strategy': 'insert_insert',
-    'incremental.snapshot.allow.schema.changes': 'false',
-    'read.only': 'false',
   },
 });
 

@@ -10,6 +10,7 @@ import type { MappedField } from '../records/mapped-field.js';
 import { RowEmitter, type Placement, type RecordOutput } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
+import type { ChangeWatcher } from './watcher.js';
 
 const OLD_TEMPORAL_TYPES: readonly number[] = [
   WireType.oldTime,
@@ -21,6 +22,7 @@ const OLD_TEMPORAL_TYPES: readonly number[] = [
 const OPEN_PERIOD_END = 0x7fffffff;
 
 export interface RowsOutput extends RecordOutput {
+  readonly watcher: ChangeWatcher | undefined;
   /** Notes a buffer that the next records are views on. */
   pin(buffer: Buffer): void;
 }
@@ -59,18 +61,18 @@ export class TableBinding {
     const { op } = rows;
     const emitter = rows.presence ? this.emitterFor(rows.presence, event) : this.emitter;
     const scope = this.table.scopeIn(event.file);
+    const watch = out.watcher?.rowsOf(this.table.definition, this.place);
     let index = 0;
     for (; rows.hasMore; index++) {
       const first = rows.next();
-      const before = op === 'c' ? undefined : first;
-      const after = op === 'u' ? rows.nextAfter(first) : op === 'c' ? first : undefined;
-      this.emit(
-        emitter,
-        emitter.admitted(this.ifCurrent(before)),
-        emitter.admitted(this.ifCurrent(after), before),
-        new SourceInfo(scope, at, index),
-        out,
+      const before = this.ifCurrent(op === 'c' ? undefined : first);
+      const after = this.ifCurrent(
+        op === 'u' ? rows.nextAfter(first) : op === 'c' ? first : undefined,
       );
+      const admitted = emitter.admitted(after, op === 'c' ? undefined : first);
+      const { length } = out.records;
+      this.emit(emitter, emitter.admitted(before), admitted, new SourceInfo(scope, at, index), out);
+      watch?.(before, after, admitted !== undefined, out.records.length > length);
     }
     return index;
   }

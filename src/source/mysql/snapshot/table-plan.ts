@@ -1,0 +1,71 @@
+import type { CaptureSettings } from '../context.js';
+import { matchesAny } from '../filter.js';
+import type { SnapshotPosition } from '../position.js';
+import type { TableName } from '../schema/definitions.js';
+import type { Session } from '../server/session.js';
+import { nameLiteral, tableId, tableKey } from '../server/sql.js';
+
+export interface PlannedTable extends TableName {
+  readonly estimatedRows: number;
+}
+
+/** The captured tables whose rows are read without being asked for. */
+export function tablesToRead(
+  captured: readonly TableName[],
+  { snapshot: { mode, onlyTables }, backfill }: CaptureSettings,
+): TableName[] {
+  if (mode === 'no_data') return [];
+  return captured.filter(
+    (table) =>
+      !isSignalTable(table, backfill.signalTable) &&
+      (!onlyTables || matchesAny(onlyTables, tableId(table))),
+  );
+}
+
+export function isSignalTable(table: TableName, signalTable: string | undefined): boolean {
+  return signalTable !== undefined && tableId(table).toLowerCase() === signalTable.toLowerCase();
+}
+
+/** What a snapshot has yet to read, in order. */
+export async function planTables(
+  settings: CaptureSettings,
+  session: Session,
+  captured: readonly TableName[],
+  progress: SnapshotPosition,
+): Promise<PlannedTable[]> {
+  const { snapshot, filter } = settings;
+  const done = new Set(progress.done);
+  const wanted = tablesToRead(captured, settings).filter((table) => !done.has(tableKey(table)));
+  const rank = (table: PlannedTable): number => {
+    // The table that was interrupted comes first, or its cursor would be overwritten.
+    if (tableKey(table) === progress.current?.table) return Number.MIN_SAFE_INTEGER;
+    if (snapshot.orderByRows === 'disabled') return filter.rankOf(table);
+    return snapshot.orderByRows === 'ascending' ? table.estimatedRows : -table.estimatedRows;
+  };
+  return (await estimateRows(session, wanted))
+    .map((table) => ({ table, rank: rank(table) }))
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ table }) => table);
+}
+
+export async function estimateRows(
+  session: Session,
+  tables: readonly TableName[],
+): Promise<PlannedTable[]> {
+  const databases = [...new Set(tables.map(({ database }) => nameLiteral(database)))];
+  const only = tables.length === 1 ? ` AND TABLE_NAME = ${nameLiteral(tables[0]!.name)}` : '';
+  const rows = await session.query(
+    `SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_ROWS FROM information_schema.TABLES WHERE TABLE_SCHEMA IN (${databases.join() || 'NULL'})${only}`,
+  );
+  const sizes = new Map(
+    rows.map(([database, name, count]) => [
+      tableKey({ database: database!, name: name! }),
+      Number(count),
+    ]),
+  );
+  return tables.map(({ database, name }) => ({
+    database,
+    name,
+    estimatedRows: sizes.get(tableKey({ database, name })) ?? 0,
+  }));
+}
