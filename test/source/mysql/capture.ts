@@ -34,6 +34,11 @@ export async function openCapture(server, sourceProperties = {}, others = {}) {
   const converters = createConverters({ log });
   let saved;
 
+  function print(record) {
+    const line = lineOf(record, converters);
+    return { ...JSON.parse(line), line, id: String(record.id), origin: record.origin };
+  }
+
   /** The records since the last call, each with the line that the `stdout` sink would print. */
   async function read() {
     const options = {
@@ -43,15 +48,12 @@ export async function openCapture(server, sourceProperties = {}, others = {}) {
     };
     const all = [];
     for await (const { records, checkpoint } of source.read(saved, options)) {
-      for (const record of records) {
-        const line = lineOf(record, converters);
-        all.push({ ...JSON.parse(line), line, id: String(record.id), origin: record.origin });
-      }
+      for (const record of records) all.push(print(record));
       saved = checkpoint ?? saved;
     }
     return all;
   }
-  return { read, check: () => source.check(saved) };
+  return { source, print, read, check: () => source.check(saved) };
 }
 
 function lineOf(record, converters) {
