@@ -5,8 +5,9 @@ import type { Option, OptionGroup, Options, Values } from './option.js';
 import { verbatim } from './option-types.js';
 import { dotted, findProperty, type Property, standsFor } from './property.js';
 import { createProviders, profileOptions, providerOptions } from './providers.js';
+import { publicValue } from './public-value.js';
 import { Redactor, SECRET_NAME } from './redactor.js';
-import type { Settings } from './settings.js';
+import type { EffectiveSetting, Settings } from './settings.js';
 import { readSources, type SettingsSources } from './sources.js';
 import { describeUnknown, isForeign } from './unknown-keys.js';
 import { type Field, validate } from './validate.js';
@@ -35,6 +36,9 @@ class LoadedSettings implements Settings {
   private readonly claimed = new Set<Property>();
   private readonly problems = new Set<string>();
   private readonly redactor = new Redactor();
+  /** By key; null for a value that is never shown. */
+  private readonly given = new Map<string, string | null>();
+  private readonly defaults = new Map<string, string>();
   private providers: ReadonlyMap<string, Provider>;
 
   constructor(sources: SettingsSources) {
@@ -88,6 +92,8 @@ class LoadedSettings implements Settings {
       const key = spellingOf(same).join();
       const guessed: Option = SECRET_NAME.test(key) ? { ...option, secret: true } : option;
       const text = this.choose(guessed, same, [prefix])?.text;
+      // Nothing says which of a module's keys are secrets.
+      if (text !== undefined) this.given.set(prefix + key, null);
       return text === undefined ? [] : [[key, text] as const];
     });
     return Object.fromEntries(entries);
@@ -121,6 +127,17 @@ class LoadedSettings implements Settings {
     throw new FatalError(this.redact(lines.join('\n')));
   }
 
+  effective(): EffectiveSetting[] {
+    const defaults = [...this.defaults].filter(([key]) => !this.given.has(key));
+    const given = [...this.given].map(([key, text]) => {
+      const value = text && publicValue(key, text);
+      return { key, value: value && this.redact(value), isDefault: false };
+    });
+    return [...given, ...defaults.map(([key, value]) => ({ key, value, isDefault: true }))].sort(
+      (a, b) => (a.key < b.key ? -1 : 1),
+    );
+  }
+
   // An arrow function, because it is handed to the logger.
   readonly redact = (text: string): string => this.redactor.redact(text);
 
@@ -133,7 +150,11 @@ class LoadedSettings implements Settings {
       return groupByMember(matches).flatMap((same) => this.choose(option, same, prefixes) ?? []);
     }
     const label = `${prefixes[0]}${option.key}`;
-    return [this.choose(option, matches, prefixes) ?? { option, label, parts: [] }];
+    const member = this.choose(option, matches, prefixes);
+    if (!member && option.default !== undefined && !option.secret) {
+      this.defaults.set(label, option.default);
+    }
+    return [member ?? { option, label, parts: [] }];
   }
 
   /** The value that counts among all that were given for one key, or undefined if it is unset. */
@@ -153,6 +174,7 @@ class LoadedSettings implements Settings {
         if (text.trim() === '' && !option.keepEmpty) continue;
         if (option.secret) this.redactor.addSecret(text);
         else this.redactor.addPublic(`${match.pattern.key} ${text}`);
+        this.given.set(match.pattern.show(parts), option.secret ? null : property.text);
         // As written, since what a reference expands to may be a secret.
         return { ...member, text, shown: option.secret ? undefined : property.text };
       } catch (error) {

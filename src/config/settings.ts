@@ -1,5 +1,12 @@
 import type { OptionGroup, Options, Values } from './option.js';
 
+export interface EffectiveSetting {
+  readonly key: string;
+  /** As written, so a reference stays one. Null if it is hidden. */
+  readonly value: string | null;
+  readonly isDefault: boolean;
+}
+
 /**
  * The user's properties, from all their sources. Reading collects problems instead of throwing, so
  * that all are reported together: use no value before `assertValid` has passed.
@@ -21,6 +28,8 @@ export interface Settings {
   report(problem: string): void;
   /** Throws one FatalError that lists every problem, and every key that nothing has read. */
   assertValid(): void;
+  /** Every key that has been read and has a value, in order, as anyone may see it. */
+  effective(): EffectiveSetting[];
   /** Masks the secrets that have been read; one as ordinary as `1`, only where it is labelled. */
   readonly redact: (text: string) => string;
 }
