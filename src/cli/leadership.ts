@@ -1,5 +1,5 @@
 import { FatalError } from '../errors.js';
-import type { Takeover } from '../source/source.js';
+import type { SourceReport, Takeover } from '../source/source.js';
 import type { Checkpoint } from '../state/store.js';
 import { openSink } from './sinks.js';
 import { takeOver } from './takeover.js';
@@ -21,6 +21,8 @@ export class Leadership {
   role: Role = 'starting';
   /** Whom it stands by for, such as `process 7 on tailrace-0`. */
   leader: string | undefined;
+  /** Those that were captured at the last check. */
+  tables: SourceReport['tables'] = [];
   private opening: Promise<unknown> | undefined;
   private resignation: Promise<never> | undefined;
   private readonly warned = new Set<string>();
@@ -107,7 +109,9 @@ export class Leadership {
 
   private async assertSourceIsReady(saved: Checkpoint | undefined): Promise<void> {
     const errors: string[] = [];
-    for (const finding of (await this.gateway.source.check(saved)).findings) {
+    const { findings, tables } = await this.gateway.source.check(saved);
+    this.tables = tables;
+    for (const finding of findings) {
       if (finding.level === 'error') errors.push(`${finding.problem} ${finding.remedy}`);
       else this.warn(finding);
     }
