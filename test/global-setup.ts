@@ -1,8 +1,10 @@
 import { installConsumer } from '../tools/consumer/consumer.js';
 import { installDebezium } from '../tools/debezium/debezium.js';
+import { installChromium } from '../tools/install/chromium.js';
 import { installOnlineSchemaChange } from '../tools/install/percona-toolkit.js';
 import { installCompose, installHelm } from '../tools/install/deployment-tools.js';
 import { Unobtainable } from '../tools/install/programs.js';
+import { installPromtool } from '../tools/install/promtool.js';
 import { loopbackCertificates } from '../tools/servers/certificates.js';
 import { installKafka } from '../tools/servers/kafka.js';
 import { installKubernetes } from '../tools/servers/kubernetes.js';
@@ -40,6 +42,8 @@ const installers = [
   installHelm,
   installKubernetes,
   installCompose,
+  installChromium,
+  installPromtool,
 ];
 
 export default async function setup() {

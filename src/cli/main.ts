@@ -5,6 +5,7 @@ import { closest, distance } from 'fastest-levenshtein';
 import { check } from './check.js';
 import { run, type RunOptions } from './run.js';
 import type { SnapshotOptions } from './snapshot-request.js';
+import type { StatusOptions } from './status.js';
 import { withGateway, type CommonOptions } from './with-gateway.js';
 
 const { version, description } = createRequire(import.meta.url)('../../../package.json') as {
@@ -65,6 +66,16 @@ program
     await withGateway(program.opts<CommonOptions>(), (gateway) =>
       snapshot(gateway, tables, options),
     );
+  });
+
+program
+  .command('status')
+  .description("show the running gateway's state, lag, sinks and tables")
+  .option('--all', 'list every table and recent DDL statement, and the configuration')
+  .option('--json', 'print everything as JSON')
+  .action(async (options: StatusOptions) => {
+    const { status } = await import('./status.js');
+    await withGateway(program.opts<CommonOptions>(), (gateway) => status(gateway, options));
   });
 
 function refuse(word: string): never {

@@ -6,6 +6,7 @@ import { deliveryOptions, engineOptions } from '../engine/options.js';
 import { signalOptionGroups } from '../engine/signals/index.js';
 import { httpOptionGroups } from '../monitor/http/options.js';
 import { loggingOptions } from '../monitor/logging.js';
+import { monitorOptions } from '../monitor/options.js';
 import { mysqlOptionGroups } from '../source/mysql/index.js';
 import { leaseOptions, stateOptions, takeoverOptions } from '../state/index.js';
 import { transformOptionGroups } from '../transforms/index.js';
@@ -33,6 +34,7 @@ export async function allOptionGroups(): Promise<OptionGroup[]> {
     deadLetterOptions,
     ...(await groupsOf(deadLetterLoaders)),
     ...httpOptionGroups,
+    monitorOptions,
     loggingOptions,
   ];
 }

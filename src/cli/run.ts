@@ -1,6 +1,8 @@
 import { Pipeline } from '../engine/pipeline.js';
 import { startListener } from '../monitor/http/listener.js';
+import { Monitor } from '../monitor/monitor.js';
 import type { Route } from '../monitor/route.js';
+import { monitorRoutes } from '../monitor/routes.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
 import { Leadership } from './leadership.js';
 import { identityOf } from './running-gateway.js';
@@ -26,7 +28,8 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
   store.lease.lost.addEventListener('abort', () => pipeline?.stop());
 
   // Before the store is acquired, because a standby answers health checks.
-  const routes: Route[] = [...signals.routes];
+  const monitor = new Monitor(gateway.monitoring, gateway, leadership);
+  const routes: Route[] = [...monitorRoutes(monitor), ...signals.routes];
   const service = { routes, isLeader: () => leadership.role === 'leader', log };
   const listener = await startListener(gateway.http, identityOf(gateway), service);
 
@@ -35,7 +38,7 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
   try {
     const saved = await leadership.take();
     signals.start();
-    pipeline = new Pipeline(gateway);
+    pipeline = new Pipeline(monitor.watch(leadership.tables));
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,
       lease: store.isShared ? store.lease : undefined,
@@ -46,6 +49,7 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     store.lease.lost.throwIfAborted();
     log.info('Stopped; all that was read is delivered and saved.');
   } finally {
+    monitor.close();
     display.close();
     await signals.close();
     await leadership.end();

@@ -10,6 +10,8 @@ import { FatalError } from '../errors.js';
 import { type HttpOptions, readHttpOptions } from '../monitor/http/options.js';
 import type { Logger } from '../monitor/logger.js';
 import { createLogger, loggingOptions } from '../monitor/logging.js';
+import type { MonitorContext } from '../monitor/monitor.js';
+import { monitorOptions } from '../monitor/options.js';
 import { configureMysql } from '../source/mysql/index.js';
 import { configureTakeover, type FindDebeziumState } from '../state/debezium/index.js';
 import { configureStore, stateOptions } from '../state/index.js';
@@ -28,6 +30,7 @@ export interface Gateway extends PipelineParts, ConfiguredDestinations {
   readonly pipeline: string;
   readonly signals: Signals;
   readonly http: HttpOptions;
+  readonly monitoring: MonitorContext;
   readonly redact: (text: string) => string;
 }
 
@@ -66,6 +69,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
   const logging = settings.read(loggingOptions);
   const options = settings.read(engineOptions);
   const http = readHttpOptions(settings);
+  const monitoring = settings.read(monitorOptions);
   const state = settings.read(stateOptions);
   const { name } = settings.read(pipelineNameOptions);
   const createStore = await configureStore(settings, state);
@@ -109,6 +113,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
     findDebeziumState,
     options,
     http,
+    monitoring: { ...monitoring, pipeline, redact, configuration: () => settings.effective() },
     log,
     redact,
   };

@@ -30,6 +30,9 @@ test("the demo shows the shop's changes and the user's own, and cleans up on Ctr
   await shown(/^delete +shop.customers +id=3 +name="Mill Bakery" +city=NULL$/);
   await shown(/^insert +shop.orders +id=1 .*status="new"/);
 
+  const page = /http:\S+/.exec(await shown(/^The status page is at /))[0];
+  expect((await (await fetch(`${page}/q/status`)).json()).pipeline).toBe('demo');
+
   const port = /port (\d+)/.exec(await shown(/^Any other client/))[1];
   expect(await demo.kill('SIGINT')).toBe(0);
   expect(fs.existsSync(client)).toBe(false);

@@ -30,6 +30,7 @@ async function demo(): Promise<void> {
   console.log('Starting Tailrace. It reads the rows that exist, then follows the binlog.\n');
   let shown = 0;
   let snapshotDone = false;
+  let page = '';
   const gateway = startGateway({
     properties: {
       ...captureProperties(mysql),
@@ -44,9 +45,11 @@ async function demo(): Promise<void> {
       if (!change || (!snapshotDone && !line.includes('"op":"r"'))) return;
       console.log(change);
       snapshotDone ||= line.includes('"op":"r"') && line.includes('"snapshot":"last"');
-      if (++shown % CHANGES_BETWEEN_REMINDERS === 0) note(`Make a change of your own: ${client}`);
+      if (++shown % CHANGES_BETWEEN_REMINDERS === 0)
+        note(`Make a change of your own: ${client}  Status page: ${page}`);
     },
   });
+  page = await gateway.url();
   await gateway.until('the snapshot', () => snapshotDone);
 
   console.log(`
@@ -56,6 +59,7 @@ The shop now takes orders by itself. To make changes of your own, open another t
 
 then try: UPDATE customers SET city = 'Lisbon' WHERE id = 1;
 Any other client works too: host ${LOOPBACK}, port ${mysql.port}, user root, no password.
+The status page is at ${styleText('bold', page)}
 Tailrace's configuration is in ${path.join(gateway.dir, 'config/application.properties')}
 Ctrl-C stops everything and removes the data.
 `);
