@@ -1,6 +1,7 @@
 // The source in this process, so that a test can act between any two batches.
 import { onTestFinished } from 'vitest';
 import { parseSignal } from '../../../../src/engine/signals/parse.js';
+import type { Notification } from '../../../../src/source/backfill.js';
 import { until } from '../../../../tools/support/until.js';
 import { openCapture } from '../capture.js';
 
@@ -9,11 +10,11 @@ let signals = 0;
 /** One pipeline, over any number of runs. Each checkpoint is saved with its batch. */
 export class Pipeline {
   records = [];
-  notifications = [];
+  notifications: Notification[] = [];
   progress = { paused: false, tables: [] };
   saved;
   /** Awaited after each batch. */
-  onBatch = () => {};
+  onBatch: (records, batch) => unknown = () => {};
   #inbox = [];
   #arrived = () => {};
   #run;
@@ -112,7 +113,7 @@ export class Pipeline {
     });
   }
 
-  request(tables = ['shop.items'], more = {}, id = undefined) {
+  request(tables = ['shop.items'], more = {}, id?) {
     return this.signal('execute-snapshot', { 'data-collections': tables, ...more }, id);
   }
 
