@@ -43,8 +43,11 @@ export function openSession(login: JdbcLogin, signal: AbortSignal): Promise<SqlS
 async function mysqlSession(login: Login): Promise<SqlSession> {
   const { openMysql } = await import('../../../sinks/jdbc/mysql.js');
   const connection = await openMysql(login);
-  const run = async (sql: string, values: readonly Value[] = []): Promise<unknown> =>
-    (await connection.execute({ sql, rowsAsArray: true }, [...values]))[0];
+  const run = async (text: string, values: readonly Value[] = []): Promise<unknown> => {
+    // MariaDB knows only this spelling.
+    const sql = text.replace('FOR SHARE', 'LOCK IN SHARE MODE');
+    return (await connection.execute({ sql, rowsAsArray: true }, [...values]))[0];
+  };
   // A statement that we have given up on must not wait on in the server, holding a connection.
   await connection.query(
     "SET autocommit = 1, sql_mode = 'STRICT_ALL_TABLES', lock_wait_timeout = 10, innodb_lock_wait_timeout = 10",

@@ -6,7 +6,8 @@ import { LEASE_TABLE, STATE_TABLE } from '../own-tables.js';
 /** The `name` of a head's row. The other rows are parts of the schemas. */
 export const HEAD = 'checkpoint';
 
-const OWNED = `FROM ${LEASE_TABLE} WHERE pipeline = ? AND owner = ? FOR UPDATE`;
+// Not FOR UPDATE: in a DELETE's subquery, that makes MySQL 8.4 delete the lease's row too.
+const OWNED = `FROM ${LEASE_TABLE} WHERE pipeline = ? AND owner = ? FOR SHARE`;
 const SET_CLAIM = `UPDATE ${LEASE_TABLE} SET owner = ?, beat = ?, duration_ms = ? WHERE pipeline = ? AND owner = ?`;
 const INTO_LEASE = `INSERT INTO ${LEASE_TABLE} (pipeline, owner, beat, duration_ms)`;
 const SET_HEAD =

@@ -68,6 +68,7 @@ function describeKeeping(context) {
       await store.save(checkpoint);
       expect(await load()).toEqual(checkpoint);
     }
+    expect(store.logged).toEqual([]);
   });
 
   test('pipelines are apart, also those that differ only in case', async () => {

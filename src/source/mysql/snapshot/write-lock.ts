@@ -1,7 +1,9 @@
 import { FatalError } from '../../../errors.js';
+import { isStoreTable } from '../../../state/own-tables.js';
 import type { CaptureContext } from '../context.js';
 import type { TableName } from '../schema/definitions.js';
 import { isServerError } from '../server/errors.js';
+import { listTables } from '../server/learn.js';
 import type { Session } from '../server/session.js';
 import { quoteTable } from '../server/sql.js';
 import type { SnapshotOptions } from './options.js';
@@ -17,11 +19,15 @@ export async function lockWrites(
   { server, snapshot }: CaptureContext,
   tables: readonly TableName[],
 ): Promise<Session | undefined> {
-  const statements = ['FLUSH TABLES WITH READ LOCK'];
+  const session = await server.connector.openSession();
+  // The snapshot would wait for a save, and the save for the snapshot's lock.
+  const sparesStore =
+    snapshot.locking === 'extended' &&
+    (await listTables(session)).some(({ name }) => isStoreTable(name));
+  const statements = sparesStore ? [] : ['FLUSH TABLES WITH READ LOCK'];
   if (tables.length > 0)
     statements.push(`LOCK TABLES ${tables.map((table) => `${quoteTable(table)} READ`).join()}`);
 
-  const session = await server.connector.openSession();
   const seconds = await limitLockWaits(session, snapshot);
   for (const statement of statements) {
     try {
@@ -38,6 +44,12 @@ export async function lockWrites(
     }
   }
   session.close();
+  if (sparesStore && tables.length > 0) {
+    throw new FatalError(
+      "snapshot.locking.mode=extended cannot hold the global lock on a server that keeps Tailrace's state, and the captured tables may not be locked.",
+      'Grant LOCK TABLES, or set debezium.source.snapshot.locking.mode=minimal.',
+    );
+  }
   return undefined;
 }
 
