@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { closest, distance } from 'fastest-levenshtein';
 import { check } from './check.js';
+import { addPositionCommand } from './position/command.js';
 import { run, type RunOptions } from './run.js';
 import type { SnapshotOptions } from './snapshot-request.js';
 import type { StatusOptions } from './status.js';
@@ -77,6 +78,7 @@ program
     const { status } = await import('./status.js');
     await withGateway(program.opts<CommonOptions>(), (gateway) => status(gateway, options));
   });
+addPositionCommand(program);
 
 function refuse(word: string): never {
   if (/[./]/.test(word)) program.error(`error: name the properties with --config ${word}`);

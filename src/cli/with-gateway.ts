@@ -15,6 +15,7 @@ import { monitorOptions } from '../monitor/options.js';
 import { configureMysql } from '../source/mysql/index.js';
 import { configureTakeover, type FindDebeziumState } from '../state/debezium/index.js';
 import { configureStore, stateOptions } from '../state/index.js';
+import type { StateStore } from '../state/store.js';
 import { configureTransforms } from '../transforms/index.js';
 import { pipelineNameOptions } from './pipeline-name.js';
 import { configureDestinations, type ConfiguredDestinations } from './sinks.js';
@@ -29,6 +30,8 @@ export interface Gateway extends PipelineParts, ConfiguredDestinations {
   /** The name of its state. */
   readonly pipeline: string;
   readonly signals: Signals;
+  /** Where `tailrace position set` keeps the state that it replaces. */
+  readonly createBackupStore: () => StateStore;
   readonly http: HttpOptions;
   readonly monitoring: MonitorContext;
   readonly redact: (text: string) => string;
@@ -110,6 +113,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
     converters,
     ...destinations,
     store,
+    createBackupStore: () => createStore({ pipeline: `${pipeline}.position-backup`, log }),
     findDebeziumState,
     options,
     http,

@@ -5,6 +5,7 @@ import type { DebeziumState } from '../state/debezium/state.js';
 import type { Checkpoint, Lease } from '../state/store.js';
 import type { BackfillProgress, Notification } from './backfill.js';
 import type { SourceObserver } from './observer.js';
+import type { Positions } from './positions.js';
 import type { SignalInbox } from './signal.js';
 
 /** A bounded run of records, possibly none, and where to carry on once they are delivered. */
@@ -80,6 +81,7 @@ export interface Source {
   check(saved: Checkpoint | undefined): Promise<SourceReport>;
   /** Changes nothing. Whether the result can be resumed from is for `check` to say. */
   takeOver(state: DebeziumState): Promise<Takeover>;
+  positions(): Promise<Positions>;
   /**
    * Yields changes in commit order, and reads ahead only a bounded amount, so a slow consumer
    * slows the server's sending. It reconnects by itself: an error is final.

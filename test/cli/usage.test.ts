@@ -7,6 +7,7 @@ test.each([
   [['run', 'my.properties'], /--config my\.properties/],
   [['--until-curent'], /Did you mean --until-current\?/],
   [['check', '--until-current'], /unknown option '--until-current'/],
+  [['position', 'set', 'binlog.000001:4', '--latest'], /give one target/],
   [['--config'], /argument missing/],
   [['check', '--config', 'absent.properties'], /absent\.properties/],
   [[], /debezium\.source\.database\.hostname/],

@@ -85,6 +85,8 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
       check: (saved) => checkSource(connection, capture, saved as MysqlCheckpoint | undefined),
       takeOver: async (state) =>
         (await import('./takeover/index.js')).takeOver(connection, capture, state),
+      positions: async () =>
+        new (await import('./rewind/index.js')).MysqlPositions(connection, capture),
       read: (saved, options) =>
         new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),
     };
