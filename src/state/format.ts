@@ -47,7 +47,8 @@ export function damaged(location: string, reason: string): FatalError {
   return new FatalError(
     `The state in ${location} is damaged: ${reason}.`,
     "Restore all of the pipeline's state from one backup, or delete all of it to start again " +
-      'as on a first run, which misses the deletes made since.',
+      'as on a first run, which misses the deletes made since, or from where `tailrace position ' +
+      'set` then says. After a move from Debezium, also set tailrace.takeover.enabled=false.',
   );
 }
 

@@ -10,6 +10,7 @@ import {
 import { WrongServer } from '../server/errors.js';
 import { socketOf } from '../server/mysql2-internals.js';
 import { PacketQueue } from '../server/packet-queue.js';
+import { START_OVER } from '../server/remedies.js';
 import { allHaveValidChecksums } from './checksums.js';
 import { unpackTransaction } from './compression.js';
 import { EventParser } from './event-parser.js';
@@ -162,7 +163,7 @@ export class EventStream {
     if (/more GTIDs than|not in the master's binlog|> file size|impossible position/.test(reason)) {
       return new WrongServer(
         `${address} lacks transactions that have been delivered: ${reason}`,
-        'Connect to a server that has them, or remove the saved state to take a new snapshot.',
+        `Connect to a server that has them, or ${START_OVER}`,
       );
     }
     // A send that failed, or a server that is shutting down.

@@ -5,6 +5,7 @@ import { isStoreTable } from '../../../state/own-tables.js';
 import { describeLocation, type BinlogLocation } from '../position.js';
 import type { TableName } from '../schema/definitions.js';
 import { classify, type Classification, type ServerTraits } from '../schema/statement.js';
+import { SKIP_TRANSACTION } from '../server/remedies.js';
 import type { Charsets } from '../server/server.js';
 import { tableId } from '../server/sql.js';
 import { ByteReader } from './byte-reader.js';
@@ -247,7 +248,7 @@ function refuseUnlessIgnorable(event: BinlogEvent): void {
   if (event.type === EventType.incident) {
     throw new FatalError(
       `The server logged an incident at ${describeLocation(event)}: it made changes that are not in its binlog.`,
-      'Remove the saved state to take a new snapshot.',
+      `The server's error log may say which. To go on, ${SKIP_TRANSACTION}`,
     );
   }
   if (flagsOf(event) & IGNORABLE_FLAG) return;

@@ -22,7 +22,8 @@ export class PositionGone extends FatalError {
     super(
       `The server's binlog no longer reaches back to the saved position: ${gap}.`,
       'Those changes cannot be delivered. To take a new snapshot, which will not show rows that ' +
-        'were deleted meanwhile, set debezium.source.snapshot.mode=when_needed. To prevent this, ' +
+        'were deleted meanwhile, set debezium.source.snapshot.mode=when_needed. To go on ' +
+        'without them, run `tailrace position set --earliest`. To prevent this, ' +
         'keep the binlog longer (binlog_expire_logs_seconds).',
     );
   }

@@ -1,6 +1,7 @@
 import { parseMariaDbGtids, type GtidSet } from '../binlog/gtid-set.js';
 import { describeLocation, type BinlogPosition } from '../position.js';
 import { PositionGone, WrongServer } from './errors.js';
+import { START_OVER } from './remedies.js';
 import type { Server } from './server.js';
 import type { Session } from './session.js';
 
@@ -24,7 +25,7 @@ async function verifyGtids(
   if (position.gtids !== '' && position.gtids.includes(':') === server.isMariaDb) {
     throw new WrongServer(
       `The saved position is not from a server like ${server.toString()}.`,
-      'Connect to the original server, or remove the saved state to take a new snapshot.',
+      `Connect to the original server, or ${START_OVER}`,
     );
   }
   const ours = server.gtidSet(position.gtids);
@@ -37,7 +38,7 @@ async function verifyGtids(
   if (lacking) {
     throw new WrongServer(
       `${address} lacks transactions that have been delivered: ${lacking}.`,
-      'Connect to a server that has them. If they are lost, remove the saved state to take a new snapshot.',
+      `Connect to a server that has them. If they are lost, ${START_OVER}`,
     );
   }
   const purged = await purgedGtids(server, session);
@@ -84,7 +85,7 @@ async function verifyTail(
   if (lost.length === 0) return;
   throw new WrongServer(
     `${server.connector.address} has lost the end of ${ours.file}, with transactions that have been delivered: ${lost.join()}.`,
-    'Remove the saved state to take a new snapshot. With sync_binlog=1 on the server, a power cut cannot cause this.',
+    `With sync_binlog=1 on the server, a power cut cannot cause this. For now, ${START_OVER}`,
   );
 }
 
@@ -120,7 +121,8 @@ async function verifyFile(
     throw new WrongServer(
       `The saved position ${describeLocation(position)} is in the binlog of server ${position.server}, and ${address} is server ${server.identity}.`,
       'Without GTIDs a position means nothing on another server. Connect to the original, or ' +
-        'remove the saved state to take a new snapshot; gtid_mode=ON makes failover possible.',
+        'carry on from before the switch with `tailrace position set --time`; gtid_mode=ON makes ' +
+        'failover automatic.',
     );
   }
   const files = await server.binlogFiles(session);
@@ -133,7 +135,7 @@ async function verifyFile(
   if (size < position.offset) {
     throw new WrongServer(
       `${address} lacks transactions that have been delivered: the saved position is ${describeLocation(position)}, and that file ends at ${size}.`,
-      'Its binlog was reset, or lost its end in a crash. Remove the saved state to take a new snapshot.',
+      `Its binlog was reset, or lost its end in a crash: ${START_OVER}`,
     );
   }
 }

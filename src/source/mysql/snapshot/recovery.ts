@@ -5,6 +5,7 @@ import { describeLocation, type MysqlCheckpoint } from '../position.js';
 import { Catalog } from '../schema/catalog.js';
 import type { TableDefinition } from '../schema/definitions.js';
 import { learnCatalog } from '../server/learn.js';
+import { START_OVER } from '../server/remedies.js';
 import { tableId } from '../server/sql.js';
 
 /**
@@ -20,7 +21,7 @@ export async function recoverSchemas(
   if (binlog.server !== server.identity) {
     throw new FatalError(
       `snapshot.mode=recovery needs the server that the position is from, ${binlog.server}.`,
-      'Connect to that one, or remove the saved state to take a new snapshot.',
+      `Connect to that one, or ${START_OVER}`,
     );
   }
   const before = new Catalog(server.traits, saved.schemas);
@@ -44,7 +45,7 @@ export async function recoverSchemas(
     if (!isSound && filter.captures(table)) {
       throw new FatalError(
         `Cannot recover the definition of ${tableId(table)}: the saved one is wrong, and today's is not that of the position either, as DDL changed the table at ${describeLocation(at)}.`,
-        'Remove the saved state to take a new snapshot, or exclude the table.',
+        `Exclude the table, or ${START_OVER}`,
       );
     }
     const earlier = before.table(table);

@@ -12,6 +12,7 @@ import { DdlRecords, TransactionNumbering } from '../records/side-records.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
 import type { Catalog, SchemaChange } from '../schema/catalog.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';
+import { SKIP_TRANSACTION } from '../server/remedies.js';
 import { tableId } from '../server/sql.js';
 import { isSignalTable } from '../snapshot/table-plan.js';
 import { reportSchemaChange } from './schema-event.js';
@@ -276,6 +277,6 @@ function statementFormat(event: BinlogEvent, table: TableName | undefined): Fata
   const target = table ? tableId(table) : 'tables that may be captured';
   return new FatalError(
     `A write to ${target} is logged as a statement at ${describeLocation(event)}, so the rows that it changed are unknown.`,
-    'Set binlog_format=ROW in every session. Then exclude the table, or remove the saved state to take a new snapshot.',
+    `Set binlog_format=ROW in every session. Then exclude the table, or ${SKIP_TRANSACTION}`,
   );
 }

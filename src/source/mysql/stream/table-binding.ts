@@ -10,6 +10,7 @@ import type { MappedField } from '../records/mapped-field.js';
 import { RowEmitter, type Placement, type RecordOutput } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
+import { SKIP_TRANSACTION } from '../server/remedies.js';
 import type { ChangeWatcher } from './watcher.js';
 
 const OLD_TEMPORAL_TYPES: readonly number[] = [
@@ -113,7 +114,7 @@ export class TableBinding {
     if (needed) {
       throw new FatalError(
         `The rows of ${id} at ${describeLocation(event)} lack the column ${needed.name}: the session that wrote them had binlog_row_image=MINIMAL.`,
-        'Set it to FULL in every session, then remove the saved state to take a new snapshot.',
+        `Set it to FULL in every session, then ${SKIP_TRANSACTION}`,
       );
     }
     return missing.length === 0 ? this.emitter : this.emitterWithout(missing);

@@ -71,7 +71,8 @@ export class TableResolver {
         `Cannot tell what the rows of ${tableId(map)} at ${describeLocation(transaction)} mean: ${why}; and ${fromServer as string}.`,
         fromServer === HIDDEN
           ? 'Grant it SELECT on the table, or exclude the table.'
-          : 'Remove the saved state to take a new snapshot, or exclude the table. With ' +
+          : 'Exclude the table; or move past its rows with `tailrace position set`, and reload what ' +
+              'that skips with `tailrace snapshot`. With ' +
               'binlog_row_metadata=FULL on the server, rows describe themselves and this cannot recur.',
       );
     }
