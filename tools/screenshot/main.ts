@@ -40,24 +40,36 @@ await runScript(async () => {
   });
   const url = await gateway.url();
 
-  for (let step = 0; step < SECONDS * WRITES_PER_SECOND; step++) {
-    const second = step / WRITES_PER_SECOND;
-    if (second === OUTAGE.from) proxy.cut({ refuse: true });
-    if (second === OUTAGE.to) proxy.resume();
-    const load = 1 + 0.3 * Math.sin(second / 7) + 0.15 * Math.sin(second / 2.3);
-    const writes = Object.entries(TABLES).map(([table, share]) => traffic(table, share * load));
-    const sql = MIGRATIONS.get(second) ?? writes.join(';');
-    await Promise.all([shop.query(sql), sleep(1000 / WRITES_PER_SECOND)]);
-  }
+  let isTaken = false;
+  const photo = sleep(SECONDS * 1000)
+    .then(() => photograph(url))
+    .finally(() => (isTaken = true));
+  await Promise.all([photo, trade(() => isTaken)]);
 
+  async function trade(isOver: () => boolean): Promise<void> {
+    for (let step = 0; !isOver(); step++) {
+      const second = step / WRITES_PER_SECOND;
+      if (second === OUTAGE.from) proxy.cut({ refuse: true });
+      if (second === OUTAGE.to) proxy.resume();
+      const load = 1 + 0.3 * Math.sin(second / 7) + 0.15 * Math.sin(second / 2.3);
+      const writes = Object.entries(TABLES).map(([table, share]) => traffic(table, share * load));
+      const sql = MIGRATIONS.get(second) ?? writes.join(';');
+      await Promise.all([shop.query(sql), sleep(1000 / WRITES_PER_SECOND)]);
+    }
+  }
+});
+
+async function photograph(url: string): Promise<void> {
   const browser = await startBrowser();
-  const viewport = { width: 1400, height: 850 };
-  const page = await browser.newPage({ viewport, colorScheme: 'dark' });
+  const page = await browser.newPage({
+    viewport: { width: 1400, height: 850 },
+    colorScheme: 'dark',
+  });
   await page.goto(url);
   await page.getByText('Streaming').waitFor();
   await page.screenshot({ path: projectPath('docs/status-page.png'), fullPage: true });
   await browser.close();
-});
+}
 
 function insert(table: string, rows: number): string {
   return `INSERT INTO ${table} (version) VALUES ${Array(Math.ceil(rows)).fill('(0)').join()}`;

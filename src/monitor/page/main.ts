@@ -16,7 +16,9 @@ const RANGES = ['minutes', 'hours'] as const;
 const charts = [
   new Chart(byId('rate-chart'), {
     name: 'Changes a second',
-    tops: [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((unit) => [1, 2, 4, 6].map((n) => n * unit)),
+    tops: [1, 10, 100, 1e3, 1e4, 1e5, 1e6].flatMap((unit) =>
+      [1, 2, 3, 4, 6, 8].map((n) => n * unit),
+    ),
     valueOf: ({ changesPerSecond }) => changesPerSecond,
     format: compact,
   }),

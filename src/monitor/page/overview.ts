@@ -49,7 +49,8 @@ function showFigures({ changesPerSecond, changes, lag, state }: Status): void {
   setText('rate', compact(changesPerSecond));
   setText('total', `${count(totalOf(changes))} delivered`);
   setText('lag', duration(lag.seconds));
-  const backlog = lag.bytes === null ? '' : `${bytes(lag.bytes)} of binlog to go`;
+  const toGo = lag.bytes === null ? '' : `${bytes(lag.bytes)} of binlog to go`;
+  const backlog = lag.bytes === 0 ? 'at the end of the binlog' : toGo;
   setText('backlog', state === 'snapshotting' ? 'measured after the snapshot' : backlog);
 }
 

@@ -2,6 +2,7 @@ import type { ChangeCounts, Status, TableStatus } from '../status/status.js';
 import {
   ago,
   byInterest,
+  compact,
   count,
   describeTableState,
   percentOf,
@@ -26,7 +27,7 @@ const counter = (title: string, op: keyof ChangeCounts): Column => ({
   title,
   className: 'number',
   compare: (a, b) => b.changes[op] - a.changes[op],
-  cell: ({ changes }) => [element('span', changes[op] === 0 ? 'quiet' : '', count(changes[op]))],
+  cell: ({ changes }) => [countCell(changes[op])],
 });
 
 const COLUMNS: readonly Column[] = [
@@ -40,7 +41,7 @@ const COLUMNS: readonly Column[] = [
     title: 'Topic',
     className: 'name quiet',
     compare: (a, b) => NAMES.compare(a.topic ?? '', b.topic ?? ''),
-    cell: ({ topic }) => [topic ?? UNKNOWN],
+    cell: ({ topic }) => [element('span', '', topic ?? UNKNOWN)],
   },
   counter('Creates', 'create'),
   counter('Updates', 'update'),
@@ -120,6 +121,12 @@ export class TableList {
     byId('next').ariaDisabled = String(this.page === last);
     byId('previous').hidden = byId('next').hidden = last === 0;
   }
+}
+
+function countCell(value: number): HTMLElement {
+  const cell = element('span', value === 0 ? 'quiet' : '', (value < 1e6 ? count : compact)(value));
+  cell.title = count(value);
+  return cell;
 }
 
 function snapshotCell(table: TableStatus): (Node | string)[] {

@@ -58,7 +58,8 @@ export function duration(seconds: number | null): string {
 export function ago(at: number | null, now: number): string {
   if (at === null) return UNKNOWN;
   const seconds = Math.floor((now - at) / 1000);
-  return seconds < 2 ? 'just now' : `${duration(seconds)} ago`;
+  const inLargestUnit = duration(seconds).split(' ', 2).join(' ');
+  return seconds < 2 ? 'just now' : `${inLargestUnit} ago`;
 }
 
 export function totalOf(changes: Readonly<ChangeCounts>): number {
