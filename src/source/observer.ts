@@ -34,7 +34,7 @@ export interface SourceObserver {
   snapshotPlanned(tables: readonly TableEstimate[]): void;
   /**
    * The log has been read up to a transaction of this time; undefined if none came since the last
-   * call. `hasMore` if more is known to follow, such as the rest of that transaction.
+   * call. `hasMore` if more may be waiting: the rest of that transaction, or what a pause holds up.
    */
   logRead(committedAt: number | undefined, hasMore: boolean): void;
   schemaChanged(event: SchemaEvent): void;

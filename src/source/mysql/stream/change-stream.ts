@@ -171,6 +171,7 @@ export class ChangeStream {
 
   private async *readBlocking(): AsyncGenerator<MysqlBatch> {
     const { decoder, backfill } = this;
+    this.reportProgress(true);
     for await (const _ of backfill.readBlocking(decoder)) {
       this.coveredRecords = decoder.records.length;
       yield this.takeBatch();
