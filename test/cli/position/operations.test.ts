@@ -7,7 +7,7 @@ import { REDIS_PASSWORD, startRedis } from '../../../tools/servers/redis.js';
 import { Child } from '../../../tools/support/child.js';
 import { projectPath } from '../../../tools/support/project.js';
 import { until } from '../../../tools/support/until.js';
-import { EAGER, errorOf, printed, useMysql } from '../../e2e/harness.js';
+import { EAGER, errorOf, printed, replay, useMysql } from '../../e2e/harness.js';
 import { recorded } from '../../state/debezium/harness.js';
 import { forgetBinlog, here, Operator } from './harness.js';
 
@@ -113,6 +113,10 @@ test('the backup outlasts a second try, restores exactly, and unknown fields are
   expect(await store.load()).toEqual(original);
   await operator.say('restore', '--yes');
   expect(await store.load()).toEqual(moved);
+  expect(replay(await operator.catchUp(), 't')).toEqual([
+    { id: 1, b: 1 },
+    { id: 2, b: 2 },
+  ]);
 });
 
 test('in a shared store it refuses while a gateway leads, and then moves and restores', async () => {
@@ -137,6 +141,18 @@ test('in a shared store it refuses while a gateway leads, and then moves and res
     { id: 2, b: 2 },
   ]);
   expect(await operator.say('restore', '--yes')).toContain('No change to a captured table');
+});
+
+test('a definition that was learned from the server is kept through later DDL', async () => {
+  const operator = await started();
+  await mysql.shop('SET sql_log_bin = 0; ALTER TABLE t ADD b INT');
+  const target = await here(mysql);
+  await mysql.shop('INSERT INTO t VALUES (1, 1, 1)');
+  await operator.catchUp();
+  await mysql.shop('ALTER TABLE t CHANGE b c INT');
+  await operator.catchUp();
+  await operator.set(target.at);
+  expect(await operator.rows()).toEqual([{ id: 1, a: 1, b: 1 }]);
 });
 
 test('it asks on a terminal, and needs --yes without one', async () => {

@@ -26,8 +26,8 @@ export class MysqlPositions implements Positions {
   }
 
   unfinishedIn(saved: Checkpoint): string[] {
-    const { snapshot } = (saved as MysqlCheckpoint).position;
-    return snapshot ? ['snapshot'] : [];
+    const { snapshot, backfill } = (saved as MysqlCheckpoint).position;
+    return [...(snapshot ? ['snapshot'] : []), ...(backfill ? ['backfill'] : [])];
   }
 
   standingOf(saved: Checkpoint): Promise<Standing> {

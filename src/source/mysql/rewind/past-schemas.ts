@@ -1,5 +1,6 @@
 // The binlog holds every DDL statement for as long as anyone can rewind to it, so only a place to
-// replay them from is kept: the tables as they were before the first DDL of each binlog file.
+// replay them from is kept: the tables as they were before the first DDL of each binlog file,
+// and after one was learned from the server.
 import type { BinlogPosition } from '../position.js';
 import type { CatalogState } from '../schema/catalog.js';
 import { undoBetween, Undoing, type CatalogUndo } from './catalog-undo.js';
@@ -67,6 +68,12 @@ export class PastSchemas {
   noteChange(position: BinlogPosition, tables: CatalogState): void {
     const { open } = this;
     if (open?.start.file === position.file && open.start.server === position.server) return;
+    this.startEpoch(position, tables);
+  }
+
+  /** These are the tables at `position`. Call it after a change that no replay of DDL would make. */
+  startEpoch(position: BinlogPosition, tables: CatalogState): void {
+    const { open } = this;
     if (open) {
       const { tables: earlier, ...epoch } = open;
       this.closed = [...this.closed, { ...epoch, undo: undoBetween(earlier, tables) }];

@@ -19,16 +19,22 @@ export class SchemaKeeper {
     this.past = new PastSchemas(saved);
   }
 
-  /** `gtids` and `tables` are those before the transaction, which changed the tables. */
-  noteChange({ file, offset, opening }: Transaction, gtids: string, tables: CatalogState): void {
+  /** The transaction, which follows `gtids`, changed the tables. */
+  noteChange(
+    { file, offset, opening, changes }: Transaction,
+    gtids: string,
+    before: CatalogState,
+    after: CatalogState,
+  ): void {
     const { identity: server } = this.context.server;
-    const byGtid = opening?.gtid !== undefined;
-    this.past.noteChange({ server, file, offset, gtids, byGtid }, tables);
+    const at = { server, file, offset, gtids, byGtid: opening?.gtid !== undefined };
+    if (changes?.every(({ map }) => map)) this.noteLearned(at, after);
+    else this.past.noteChange(at, before);
   }
 
-  /** The same, for a definition that was taken from the server at this position. */
+  /** `tables` has a definition that did not come from DDL. */
   noteLearned(at: BinlogPosition, tables: CatalogState): void {
-    this.past.noteChange(at, tables);
+    this.past.startEpoch(at, tables);
   }
 
   /** What to save with a position in this file. */

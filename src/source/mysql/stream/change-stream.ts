@@ -161,7 +161,7 @@ export class ChangeStream {
     this.coveredRecords = decoder.records.length;
     // It has learned a table. Inside a transaction that is being resumed, no window closes.
     if (catalog.state() !== this.schemas) {
-      this.keeper.noteLearned(this.boundary.position(), this.schemas);
+      this.keeper.noteLearned(this.boundary.position(), catalog.state());
       this.boundary.hasMoved = true;
       this.schemas = catalog.state();
       decoder.forgetBindings();
@@ -228,12 +228,13 @@ export class ChangeStream {
       this.prepared.settle(step);
       this.boundary.hasPassedXa = true;
     }
-    if (this.catalog.state() !== this.schemas)
-      this.keeper.noteChange(step, this.boundary.position().gtids, this.schemas);
+    const schemas = this.catalog.state();
+    if (schemas !== this.schemas)
+      this.keeper.noteChange(step, this.boundary.position().gtids, this.schemas, schemas);
     this.boundary.passTransaction(step);
     this.unreported = step;
     this.partial = undefined;
-    this.schemas = this.catalog.state();
+    this.schemas = schemas;
     this.coveredRecords = this.decoder.records.length;
   }
 
