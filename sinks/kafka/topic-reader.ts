@@ -12,6 +12,8 @@ export interface ReaderOptions {
   readonly offsets?: Iterable<readonly [partition: number, offset: number]>;
   /** How long a read goes on trying without progress before it throws. 30 s by default. */
   readonly patienceMs?: number;
+  /** The size of one reply, which a larger batch may exceed. 4 MiB by default. */
+  readonly fetchBytes?: number;
 }
 
 const [EARLIEST, LATEST] = [-2, -1];
@@ -29,21 +31,30 @@ export class TopicReader {
   /** The next offset of each partition, past all that was yielded. */
   readonly offsets: Map<number, number>;
   private readonly patienceMs: number;
+  private readonly fetchBytes: number;
   private leaders: Map<number, Broker> | undefined;
   private turn = 0;
 
   constructor(
     private readonly cluster: Cluster,
     readonly topic: string,
-    { offsets, patienceMs = 30_000 }: ReaderOptions = {},
+    { offsets, patienceMs = 30_000, fetchBytes = FETCH_BYTES }: ReaderOptions = {},
   ) {
     this.offsets = new Map(offsets);
     this.patienceMs = patienceMs;
+    this.fetchBytes = fetchBytes;
   }
 
   /** 0 if the topic does not exist. */
   countPartitions(): Promise<number> {
     return this.persist(async () => (await this.findLeaders()).size);
+  }
+
+  /** Each partition's first offset, which is past 0 once retention has removed records. */
+  findStarts(): Promise<Map<number, number>> {
+    return this.persist(async () =>
+      this.listOffsets(await this.findLeaders(), EARLIEST, READ_UNCOMMITTED),
+    );
   }
 
   /**
@@ -117,7 +128,7 @@ export class TopicReader {
       .map((index) => ({
         partition: index,
         fetchOffset: offsets.get(index)!,
-        maxBytes: FETCH_BYTES,
+        maxBytes: this.fetchBytes,
       }));
     const reply = await (
       await leader.connect()
@@ -125,7 +136,7 @@ export class TopicReader {
       topics: [{ topic, partitions }],
       maxWaitTime: Math.ceil(POLL_MS / new Set(leaders.values()).size),
       minBytes: 1,
-      maxBytes: FETCH_BYTES,
+      maxBytes: this.fetchBytes,
     });
     this.assertNoError(reply.errorCode);
     for (const { partition, errorCode } of reply.partitions) {
