@@ -1,5 +1,5 @@
 // What a record asks of its target table.
-import { FatalError, fieldIndex, readField } from '../../src/index.js';
+import { FatalError, fieldIndex, messageOf, readField } from '../../src/index.js';
 import type { ChangeRecord, Schema, Struct, StructSchema, Value } from '../../src/index.js';
 import { columnFor, type Cell, type Column } from './columns.js';
 import type { JdbcOptions } from './options.js';
@@ -23,6 +23,11 @@ export interface Change {
 
 export function keyText({ shape, row }: Change): string {
   return JSON.stringify(row.slice(0, shape.keySize));
+}
+
+/** The decoders' own errors name no value; the runtime's, such as a RangeError, may quote one. */
+export function withoutValues(error: unknown): string {
+  return error instanceof Error && error.name !== 'Error' ? error.name : messageOf(error);
 }
 
 interface Layout extends Shape {

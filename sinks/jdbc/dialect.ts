@@ -21,6 +21,8 @@ export interface Database {
   columnsOf(table: string): Promise<ExistingColumn[]>;
   run(sql: string, cells?: readonly Cell[]): Promise<void>;
   rows(sql: string): Promise<unknown[][]>;
+  /** For a result of any size, inside a transaction. */
+  stream(sql: string): AsyncIterable<unknown[][]>;
 }
 
 export interface Dialect {

@@ -1,12 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
 import { defineSink, FatalError, isBookkeeping, messageOf } from '../../src/index.js';
 import type { Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
-import { ChangeReader } from './changes.js';
+import { ChangeReader, withoutValues } from './changes.js';
 import { connect } from './connect.js';
 import { jdbcOptions, type JdbcOptions } from './options.js';
 import { type Work, Writer } from './writer.js';
 
-export default defineSink({ options: jdbcOptions, create: (options) => new JdbcSink(options) });
+export default defineSink({
+  options: jdbcOptions,
+  create: (options) => new JdbcSink(options),
+  readBack: async (options) => (await import('./read-back.js')).readTables(options),
+});
 
 /** Keeps a copy of each table in MySQL, MariaDB or PostgreSQL. */
 class JdbcSink implements Sink {
@@ -88,9 +92,4 @@ class JdbcSink implements Sink {
       this.options,
     ));
   }
-}
-
-/** The decoders' own errors name no value; the runtime's, such as a RangeError, may quote one. */
-function withoutValues(error: unknown): string {
-  return error instanceof Error && error.name !== 'Error' ? error.name : messageOf(error);
 }

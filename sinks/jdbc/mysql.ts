@@ -1,3 +1,4 @@
+import type { Connection as CallbackConnection } from 'mysql2';
 import { createConnection, type Connection, type SslOptions } from 'mysql2/promise';
 import { FatalError, messageOf } from '../../src/index.js';
 import type { Cell, Column, ColumnKind } from './columns.js';
@@ -145,6 +146,20 @@ class MysqlDatabase implements Database {
         ? this.connection.execute(statement, [...cells])
         : this.connection.query(statement));
       return rows as unknown[][];
+    } catch (error) {
+      throw translate(error);
+    }
+  }
+
+  async *stream(sql: string): AsyncGenerator<unknown[][]> {
+    const { connection } = this.connection as unknown as { connection: CallbackConnection };
+    const result = connection.query({ sql, rowsAsArray: true }).stream({ highWaterMark: 16 });
+    try {
+      for await (const first of result) {
+        const rows = [first as unknown[]];
+        while (result.readableLength > 0) rows.push(result.read() as unknown[]);
+        yield rows;
+      }
     } catch (error) {
       throw translate(error);
     }

@@ -41,6 +41,8 @@ const NARROW_KINDS = new Map<string, ColumnKind>([
 const PASSING_STATES = /^(?:08|40|53|57|58|25006|55P03|42P01)/;
 const BAD_DATA_STATES = /^(?:2[123]|54000)/;
 const EWKB_HAS_SRID = 0x20000000;
+const MOST_FETCHED = 2000;
+const FETCH_BYTES = 1 << 20;
 
 const quote = (name: string): string => `"${name.replaceAll('"', '""')}"`;
 
@@ -141,6 +143,19 @@ class PostgresqlDatabase implements Database {
       return (await this.client.query({ text, values: [...cells], rowMode: 'array' })).rows;
     } catch (error) {
       throw translate(error);
+    }
+  }
+
+  /** The cursor ends with the transaction, or with the savepoint that came before it. */
+  async *stream(sql: string): AsyncGenerator<unknown[][]> {
+    await this.run(`DECLARE reading NO SCROLL CURSOR FOR ${sql}`);
+    for (let count = 1; ;) {
+      const rows = await this.rows(`FETCH ${count} FROM reading`);
+      if (rows.length === 0) return;
+      let size = 0;
+      for (const row of rows) for (const cell of row) size += String(cell).length;
+      count = Math.ceil(Math.min(count * 2, MOST_FETCHED, (rows.length * FETCH_BYTES) / size));
+      yield rows;
     }
   }
 }

@@ -31,15 +31,11 @@ export class TargetTables {
   async fit(shape: Shape, isNeeded: boolean): Promise<TargetNames | undefined> {
     const known = this.fitted.get(shape);
     if (known) return known;
-    const { database, dialect } = this.target;
-    for (const table of new Set([
-      shape.table,
-      dialect.foldsNames ? shape.table.toLowerCase() : shape.table,
-    ])) {
-      const existing = await database.columnsOf(this.checked(table));
-      if (existing.length === 0) continue;
+    const found = await this.find(shape.table);
+    if (found) {
+      const { table, existing } = found;
       const names = {
-        table: dialect.quote(table),
+        table: this.target.dialect.quote(table),
         columns: await this.alter(shape, table, existing, isNeeded),
       };
       if (isNeeded) this.fitted.set(shape, names);
@@ -48,6 +44,16 @@ export class TargetTables {
     if (!isNeeded) return undefined;
     await this.create(shape);
     return this.fit(shape, isNeeded);
+  }
+
+  /** Under its exact name, or else the one that the database folds it to. */
+  async find(name: string): Promise<{ table: string; existing: ExistingColumn[] } | undefined> {
+    const { database, dialect } = this.target;
+    for (const table of new Set([name, dialect.foldsNames ? name.toLowerCase() : name])) {
+      const existing = await database.columnsOf(this.checked(table));
+      if (existing.length > 0) return { table, existing };
+    }
+    return undefined;
   }
 
   private async create({ table, columns, keySize }: Shape): Promise<void> {
@@ -70,11 +76,7 @@ export class TargetTables {
     isNeeded: boolean,
   ): Promise<string[]> {
     const { dialect } = this.target;
-    const matches = shape.columns.map(
-      ({ name }) =>
-        existing.find((column) => column.name === name) ??
-        existing.find((column) => column.name.toLowerCase() === name.toLowerCase()),
-    );
+    const matches = shape.columns.map(({ name }) => columnNamed(existing, name));
     const key = existing.filter(({ isKey }) => isKey);
     const hasSameKey =
       key.length === shape.keySize &&
@@ -128,6 +130,16 @@ export class TargetTables {
       'Shorten a table with debezium.sink.jdbc.collection.name.format, or a column with the ReplaceField transform.',
     );
   }
+}
+
+export function columnNamed(
+  existing: readonly ExistingColumn[],
+  name: string,
+): ExistingColumn | undefined {
+  return (
+    existing.find((column) => column.name === name) ??
+    existing.find((column) => column.name.toLowerCase() === name.toLowerCase())
+  );
 }
 
 /** A column that has become too narrow would round its values, or cut their zeros or their time. */

@@ -5,6 +5,7 @@ import type { Settings } from '../config/settings.js';
 import { LETTER_FORMAT } from '../engine/dead-letters.js';
 import type { Destinations } from '../engine/distributor.js';
 import { deliveryOptions } from '../engine/options.js';
+import type { ReadBack } from '../engine/read-back.js';
 import type { NamedSink, SinkContext, SinkPlugin } from '../engine/sink.js';
 import { FatalError, messageOf } from '../errors.js';
 import { loadUserSink } from './user-sink.js';
@@ -61,6 +62,7 @@ const DEBEZIUM_SINKS =
 export interface ConfiguredSink extends NamedSink {
   /** Of its keys. */
   readonly prefix: string;
+  readonly readBack?: (() => Promise<ReadBack>) | undefined;
 }
 
 export interface ConfiguredDestinations extends Destinations {
@@ -170,5 +172,6 @@ function configure(
     check: (all) => options.check?.(all).map(asMounted) ?? [],
   };
   const values = settings.read(group, prefix);
-  return (context) => ({ name, prefix, sink: plugin.create(values, context) });
+  const readBack = plugin.readBack?.bind(plugin, values);
+  return (context) => ({ name, prefix, sink: plugin.create(values, context), readBack });
 }

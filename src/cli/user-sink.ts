@@ -13,6 +13,7 @@ export async function loadUserSink(specifier: string): Promise<SinkPlugin> {
   }
   return {
     options,
+    readBack: plugin?.readBack?.bind(plugin),
     create(values, context) {
       try {
         return guard(specifier, create.call(plugin, values, context));

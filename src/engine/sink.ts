@@ -1,7 +1,8 @@
-import type { Options } from '../config/option.js';
+import type { Options, Values } from '../config/option.js';
 import type { Format, RecordPart } from '../converters/converter.js';
 import type { Plugin, PluginContext } from '../plugin.js';
 import type { Message } from './message.js';
+import type { ReadBack } from './read-back.js';
 
 export interface SinkLimits {
   /** How long a batch may stay undelivered, retries included, before capture stops. 0: no limit. */
@@ -84,7 +85,10 @@ export interface NamedSink {
 }
 
 /** `create` throws a FatalError if the sink cannot carry the formats. */
-export type SinkPlugin<O extends Options = Options> = Plugin<Sink, O, SinkContext>;
+export interface SinkPlugin<O extends Options = Options> extends Plugin<Sink, O, SinkContext> {
+  /** Connects for `tailrace verify`. Throws a FatalError if these options leave no copy to check. */
+  readBack?(values: Values<O>): Promise<ReadBack>;
+}
 
 export function defineSink<O extends Options>(plugin: SinkPlugin<O>): SinkPlugin<O> {
   return plugin;
