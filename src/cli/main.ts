@@ -7,6 +7,7 @@ import { addPositionCommand } from './position/command.js';
 import { run, type RunOptions } from './run.js';
 import type { SnapshotOptions } from './snapshot-request.js';
 import type { StatusOptions } from './status.js';
+import type { VerifyOptions } from './verify.js';
 import { withGateway, type CommonOptions } from './with-gateway.js';
 
 const { version, description } = createRequire(import.meta.url)('../../../package.json') as {
@@ -79,6 +80,19 @@ program
     await withGateway(program.opts<CommonOptions>(), (gateway) => status(gateway, options));
   });
 addPositionCommand(program);
+
+program
+  .command('verify')
+  .description('compare the tables with what was delivered; exits with 2 if they differ')
+  .argument('[table...]', 'such as shop.orders (default: all that are captured)')
+  .option('--repair', 'have the running gateway send what is missing, then compare again')
+  .option('--sink <name>', 'the one sink to compare with (default: each)')
+  .option('--keys <count>', 'how many keys to show of each kind of difference', '10')
+  .option('--wait <seconds>', 'how long to wait for a gateway that is behind', '300')
+  .action(async (tables: string[], options: VerifyOptions) => {
+    const { verify } = await import('./verify.js');
+    await withGateway(program.opts<CommonOptions>(), (gateway) => verify(gateway, tables, options));
+  });
 
 function refuse(word: string): never {
   if (/[./]/.test(word)) program.error(`error: name the properties with --config ${word}`);

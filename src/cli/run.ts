@@ -4,6 +4,7 @@ import { Monitor } from '../monitor/monitor.js';
 import type { Route } from '../monitor/route.js';
 import { monitorRoutes } from '../monitor/routes.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
+import { RepairDesk } from '../verify/repair-desk.js';
 import { Leadership } from './leadership.js';
 import { identityOf } from './running-gateway.js';
 import type { Gateway } from './with-gateway.js';
@@ -29,7 +30,8 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
 
   // Before the store is acquired, because a standby answers health checks.
   const monitor = new Monitor(gateway.monitoring, gateway, leadership);
-  const routes: Route[] = [...monitorRoutes(monitor), ...signals.routes];
+  const repairs = new RepairDesk(gateway.source);
+  const routes: Route[] = [...monitorRoutes(monitor), ...signals.routes, ...repairs.routes];
   const service = { routes, isLeader: () => leadership.role === 'leader', log };
   const listener = await startListener(gateway.http, identityOf(gateway), service);
 
@@ -38,7 +40,7 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
   try {
     const saved = await leadership.take();
     signals.start();
-    pipeline = new Pipeline(monitor.watch(leadership.tables));
+    pipeline = new Pipeline(repairs.serving(monitor.watch(leadership.tables)));
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,
       lease: store.isShared ? store.lease : undefined,

@@ -3,6 +3,7 @@ import type { ChangeRecord } from '../record/change-record.js';
 import type { ValueForm } from '../record/printed.js';
 import type { DebeziumState } from '../state/debezium/state.js';
 import type { Checkpoint, Lease } from '../state/store.js';
+import type { Auditing } from './audit.js';
 import type { BackfillProgress, Notification } from './backfill.js';
 import type { SourceObserver } from './observer.js';
 import type { Positions } from './positions.js';
@@ -82,6 +83,8 @@ export interface Source {
   /** Changes nothing. Whether the result can be resumed from is for `check` to say. */
   takeOver(state: DebeziumState): Promise<Takeover>;
   positions(): Promise<Positions>;
+  /** Loads what `tailrace verify` and its repairs need. */
+  auditing(): Promise<Auditing>;
   /**
    * Yields changes in commit order, and reads ahead only a bounded amount, so a slow consumer
    * slows the server's sending. It reconnects by itself: an error is final.

@@ -87,6 +87,7 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
         (await import('./takeover/index.js')).takeOver(connection, capture, state),
       positions: async () =>
         new (await import('./rewind/index.js')).MysqlPositions(connection, capture),
+      auditing: async () => (await import('./audit/index.js')).auditing(connection, capture),
       read: (saved, options) =>
         new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),
     };
