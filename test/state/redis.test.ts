@@ -61,6 +61,17 @@ describeStore('Redis', start, {
       expect(store.logged.join()).toContain('has vanished');
     });
 
+    test('a standby that has seen the state does not take its loss for a first run', async () => {
+      const leader = await lead();
+      await leader.save(checkpoint);
+      const standby = await open(LONG_LEASE);
+      await standby.load();
+      await leader.close();
+      await context.service.redis.client.del(keyOf(context.pipeline));
+      await standby.acquire();
+      await expect(standby.load()).rejects.toThrow('it has vanished');
+    });
+
     test('a server that has gone back to older schemas is given the new ones again', async () => {
       const { client } = context.service.redis;
       const store = await lead();

@@ -50,6 +50,7 @@ async function serviceOf(server, { sql, url, login, asText }) {
     sql,
     rows,
     proxy,
+    dataDir: server.dataDir,
     properties: () => ({
       'debezium.source.offset.storage': 'io.debezium.storage.jdbc.offset.JdbcOffsetBackingStore',
       [`${J}url`]: url(proxy.port),
@@ -125,6 +126,19 @@ function describeMysql(context) {
   });
 }
 
-describeStore('MySQL', onMysql('8.4'), { more: describeMysql });
+describeStore('MySQL', onMysql('8.4'), {
+  more(context) {
+    describeMysql(context);
+
+    test('TLS is verified as the URL asks', async () => {
+      const url = `${context.properties()[`${J}url`]}?sslMode=VERIFY_CA`;
+      const loadFrom = async (address) => (await context.open({ [`${J}url`]: address })).load();
+      await expect(loadFrom(url)).rejects.toThrow('certificate');
+      expect(
+        await loadFrom(`${url}&sslrootcert=${context.service.dataDir}/ca.pem`),
+      ).toBeUndefined();
+    });
+  },
+});
 describeStore('MariaDB', onMysql('mariadb-11.8'), { more: describeMysql });
 describeStore('PostgreSQL', onPostgresql, { more: describeTables });

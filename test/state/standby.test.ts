@@ -192,6 +192,12 @@ test('the store is not captured, and its own writes call for no save', async () 
   });
   expect(leader.lines.join()).not.toContain('tailrace_');
 
+  const { revision } = await head();
+  await mysql.shop(
+    `INSERT INTO tailrace_state (pipeline, name, part, content) VALUES ('other', 'x', 0, REPEAT('x', 1 << 20))`,
+  );
+  await until('a save after much of it', async () => (await head()).revision > revision);
+
   await mysql.sql('FLUSH BINARY LOGS');
   const { File } = await end();
   await until('the new file to be saved', async () =>
