@@ -13,7 +13,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 ARG PULSAR_ADDON_MIRROR=
 RUN npm_config_pulsar_binary_host_mirror="${PULSAR_ADDON_MIRROR}" \
   npm explore pulsar-client -- npm run install
-# A third of the packages' size is for compilers, debuggers and other platforms.
+# Drops what only compilers, debuggers and other systems read.
 RUN find node_modules -type f \( -name '*.d.ts' -o -name '*.d.[cm]ts' -o -name '*.map' \) -delete \
   && find node_modules -path '*/prebuilds/*' -prune ! -name 'linux-*' -exec rm -r {} + \
   && chmod -R a+rX,go-w . \

@@ -69,11 +69,15 @@ podDisruptionBudget:
   enabled: true
   maxUnavailable: 1
 
-# Needs the Prometheus Operator.
+# These two need the Prometheus Operator.
 serviceMonitor:
   enabled: false
   labels: {}
   interval: 30s
+alertRules:
+  # --set-file alertRules.file=monitoring/alerts.yaml, in one release: the rules cover them all.
+  file: ''
+  labels: {}
 
 serviceAccount:
   create: true

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { loadSettings } from '../../src/config/load.js';
 import { projectPath } from '../../tools/support/project.js';
 import { CHART, find, helm, JDBC_STORE, preparePod, render, S, secret } from './chart.js';
@@ -152,9 +153,17 @@ test('a shared store has standbys, a budget and no volume; maintenance stops the
   expect(find(objects, 'PodDisruptionBudget', 'c')).toBeUndefined();
 });
 
+test("the project's alert rules become a resource, unchanged", async () => {
+  const file = projectPath('monitoring/alerts.yaml');
+  const objects = await render({}, '--set-file', `alertRules.file=${file}`);
+  const { spec } = objects.find(({ kind }) => kind === 'PrometheusRule');
+  expect(spec).toEqual(parse(fs.readFileSync(file, 'utf8')));
+});
+
 test('the monitor selects the services, and the account takes a cloud identity', async () => {
   const annotations = { 'eks.amazonaws.com/role-arn': 'arn:aws:iam::000000000000:role/cdc' };
   const objects = await render({
+    properties: { 'quarkus.http.port': 9000 },
     serviceMonitor: { enabled: true },
     serviceAccount: { annotations },
     persistence: { existingClaim: 'debezium-data' },
@@ -168,6 +177,7 @@ test('the monitor selects the services, and the account takes a cloud identity',
   expect(service.spec.ports[0].name).toBe(monitor.spec.endpoints[0].port);
   expect(account.metadata.annotations).toEqual(annotations);
   const pod = find(objects, 'Deployment').spec.template.spec;
+  expect(pod.containers[0].ports).toEqual([{ name: 'http', containerPort: 9000 }]);
   expect(pod.serviceAccountName).toBe(account.metadata.name);
   expect(pod.securityContext).not.toHaveProperty('runAsUser');
   expect(pod.volumes).toContainEqual({
@@ -216,6 +226,7 @@ test.each([
   ['Keep `tables`', shares(['s.a'], ['s.b'], { [`${S}table.include.list`]: 's.c' })],
   ['/pipelines/0/tables', shares([], ['s.b'])],
   ['the pipelines are: main', { maintenance: ['mian'] }],
+  ['pass --set-file', { alertRules: { file: 'monitoring/alerts.yaml' } }],
   ['replicaCount', { replicaCount: 2 }],
   ['application.properties', { files: { 'application.properties': '' } }],
 ])('it refuses: %s', async (message, values) => {

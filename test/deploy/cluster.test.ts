@@ -2,8 +2,9 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startGateway } from '../../tools/gateway.js';
 import { startKubernetes } from '../../tools/servers/kubernetes.js';
 import { CAPTURE_PASSWORD, CAPTURE_USER, startMysql } from '../../tools/servers/mysql.js';
+import { startProxy } from '../../tools/servers/proxy.js';
 import { freePort, LOOPBACK } from '../../tools/support/ports.js';
-import { CHART, find, helm, JDBC_STORE, preparePod, S, secret } from './chart.js';
+import { CHART, find, helm, JDBC_STORE, preparePod, render, S, secret } from './chart.js';
 
 const KINDS = {
   Deployment: 'apis/apps/v1/@/deployments',
@@ -11,6 +12,7 @@ const KINDS = {
   PersistentVolumeClaim: 'api/v1/@/persistentvolumeclaims',
   Secret: 'api/v1/@/secrets',
 };
+const CATCH_UP = ['run', '--until-current'];
 
 let kubernetes, mysql;
 beforeAll(async () => {
@@ -60,10 +62,21 @@ const connection = () => ({
   secretProperties: { [`${S}database.password`]: { name: 'db', key: 'password' } },
 });
 
-function startPod(objects, pipeline, claims, moreArgs = []) {
+/** Pods share this machine's network, so each gets a port of its own. */
+async function startPod(objects, pipeline, { claims, args } = {}) {
   const { container, dir, env } = preparePod(objects, pipeline, claims);
-  const gateway = startGateway({ dir, env, args: [...container.args, ...moreArgs] });
+  const port = await freePort();
+  env.QUARKUS_HTTP_PORT = String(port);
+  const gateway = startGateway({ dir, env, args: args ?? container.args });
   onTestFinished(() => gateway.kill('SIGKILL'));
+  const get = (path) => fetch(`http://${LOOPBACK}:${port}${path}`).catch(() => undefined);
+  const passes = async (probe) => (await get(container[`${probe}Probe`].httpGet.path))?.ok;
+  return Object.assign(gateway, { get, passes });
+}
+
+async function exec(objects, pipeline, args, claims) {
+  const gateway = await startPod(objects, pipeline, { claims, args });
+  if ((await gateway.exited) !== 0) throw gateway.failure('It stopped');
   return gateway;
 }
 
@@ -110,18 +123,18 @@ test('an upgrade rolls only the pipeline that changed, and none leaves its state
 test('shares of a database keep its topics, and each has its own state', async () => {
   await mysql.sql(`CREATE DATABASE shop; USE shop;
     CREATE TABLE a (id INT PRIMARY KEY); CREATE TABLE b (id INT PRIMARY KEY)`);
-  const share = async (name, id, more) => ({
+  const share = (name, id, more) => ({
     name,
     tables: [`shop\\.${name}`],
-    properties: { [`${S}database.server.id`]: id, 'quarkus.http.port': await freePort(), ...more },
+    properties: { [`${S}database.server.id`]: id, ...more },
   });
   const values = {
     ...connection(),
     // One directory for both, as one shared store would be.
     persistence: { existingClaim: 'shared', accessModes: ['ReadWriteMany'] },
     pipelines: [
-      await share('a', 4294967295),
-      await share('b', 1000000, { [`${S}include.schema.changes`]: false }),
+      share('a', 4294967295),
+      share('b', 1000000, { [`${S}include.schema.changes`]: false }),
     ],
   };
   values.properties[`${S}provide.transaction.metadata`] = true;
@@ -130,11 +143,7 @@ test('shares of a database keep its topics, and each has its own state', async (
   const claims = {};
   const drain = () =>
     Promise.all(
-      ['a', 'b'].map(async (name) => {
-        const gateway = startPod(objects, name, claims, ['--until-current']);
-        if ((await gateway.exited) !== 0) throw gateway.failure('It stopped');
-        return gateway.records();
-      }),
+      ['a', 'b'].map(async (name) => (await exec(objects, name, CATCH_UP, claims)).records()),
     );
 
   await drain();
@@ -153,4 +162,52 @@ test('shares of a database keep its topics, and each has its own state', async (
   expect(b.filter(({ value }) => value.op).map(({ value }) => value)).toMatchObject([
     { op: 'c', after: { id: 2, note: 'x' }, source: { name: 'cdc' } },
   ]);
+});
+
+test('a standby passes the probes and takes over, and maintenance can set the position', async () => {
+  await mysql.sql('CREATE DATABASE meta; CREATE DATABASE mill; CREATE TABLE mill.t (id INT KEY)');
+  const source = await startProxy(mysql.port);
+  onTestFinished(() => source.stop());
+  const values = { ...connection(), replicas: 2 };
+  Object.assign(values.properties, JDBC_STORE, {
+    [`${S}offset.storage.jdbc.connection.url`]: `jdbc:mysql://${LOOPBACK}:${mysql.port}/meta`,
+    [`${S}offset.storage.jdbc.connection.user`]: 'root',
+    [`${S}database.port`]: source.port,
+    [`${S}database.server.id`]: 5401,
+    [`${S}database.include.list`]: 'mill',
+    [`${S}include.schema.changes`]: false,
+  });
+  const release = await createRelease('standby');
+  const objects = await release.install(values);
+  const startReady = async () => {
+    const pod = await startPod(objects, 'main');
+    for (const probe of ['startup', 'readiness', 'liveness']) {
+      await pod.until(`the ${probe} probe`, () => pod.passes(probe));
+    }
+    return pod;
+  };
+  const ids = (pod) => pod.records().map(({ key }) => key.id);
+
+  const leader = await startReady();
+  await leader.until('the stream', () => leader.stderr.includes('Streaming from'));
+  const standby = await startReady();
+  expect(await leader.kill('SIGTERM')).toBe(0);
+  const { position } = JSON.parse(
+    (await exec(objects, 'main', ['position', '--json'])).lines.join(''),
+  );
+  await mysql.sql('INSERT INTO mill.t VALUES (1)');
+  await standby.until('the row', () => ids(standby).includes(1));
+
+  source.cut({ refuse: true });
+  await standby.until('the outage', async () => !(await standby.passes('readiness')));
+  expect(await standby.passes('liveness')).toBe(true);
+  const monitored = await render({ serviceMonitor: { enabled: true } });
+  const [{ path }] = monitored.find(({ kind }) => kind === 'ServiceMonitor').spec.endpoints;
+  expect(await (await standby.get(path)).text()).toMatch(/^tailrace_ready\{.*\} 0$/m);
+  await standby.kill('SIGTERM');
+  source.resume();
+
+  const stopped = await release.upgrade({ ...values, maintenance: ['main'] });
+  await exec(stopped, 'main', ['position', 'set', position, '--yes']);
+  expect(ids(await exec(objects, 'main', CATCH_UP))).toEqual([1]);
 });

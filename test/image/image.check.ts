@@ -76,8 +76,9 @@ test("it runs Node 24 as Debezium Server's user, who can write only data and tem
 });
 
 test('it captures MySQL into Kafka, is healthy, stops on SIGTERM and resumes', async () => {
+  const port = await freePort();
   const volumes = {
-    '/debezium/config': await configVolume(),
+    '/debezium/config': await configVolume(`quarkus.http.port=${port}`),
     '/debezium/data': volume(),
     '/tmp': volume(),
   };
@@ -95,6 +96,7 @@ test('it captures MySQL into Kafka, is healthy, stops on SIGTERM and resumes', a
     await mysql.sql("INSERT INTO shop.products VALUES (NULL, 'Cup', 1)");
     await gateway.until('the changes', async () => (await changes()).length >= count);
     expect(await health()).toMatchObject({ code: 0, output: expect.stringContaining('UP') });
+    expect(await (await fetch(`http://${LOOPBACK}:${port}/`)).text()).toContain('<html');
     const status = await exec(['tailrace', 'status'], { volumes, env });
     expect(status).toMatchObject({ code: 0, output: expect.stringContaining('shop.products') });
     process.kill(entryProcess(gateway, Entrypoint[0]), 'SIGTERM');
