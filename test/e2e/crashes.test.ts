@@ -101,7 +101,7 @@ describe.each(SERVERS)('%s', (_, options) => {
     for (const { key, value } of repeated) expect(value.source).toEqual(sources.get(key.id));
   });
 
-  test('a killed snapshot resumes after its last confirmed chunk, and keeps its position', async () => {
+  test('a killed snapshot goes on after its last confirmed row, beside the stream from its position', async () => {
     await mysql.shop(`CREATE TABLE done (id INT PRIMARY KEY); INSERT INTO done VALUES (1);
       CREATE TABLE items (shelf VARCHAR(5), id INT, pad TEXT, PRIMARY KEY (shelf, id DESC));
       INSERT INTO items SELECT ELT(n % 3 + 1, 'a', 'B', 'A'), n, REPEAT('x', 200) FROM ${series(1, 4000)}`);
@@ -116,10 +116,9 @@ describe.each(SERVERS)('%s', (_, options) => {
     expect(before.length).toBeLessThan(4000);
     expect(reads.length).toBeLessThan(3000);
     expect(distinct(reads.map(({ topic }) => topic))).toEqual(['t.shop.items']);
-    expect(reads.at(-1).value.source).toMatchObject({
-      snapshot: 'last',
-      pos: before[0].value.source.pos,
-    });
+    // The stream comes first, so no row is read ahead of its changes.
+    expect(changesOf(after).slice(0, 4)).toEqual(expect.arrayContaining([`d${sent}`, 'd1']));
+    expect(distinct(reads.map(({ value }) => value.source.snapshot))).toEqual(['incremental']);
     expect(replay([...before, ...after])).toEqual(
       await mysql.shop('SELECT * FROM items ORDER BY id'),
     );

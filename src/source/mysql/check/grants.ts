@@ -9,6 +9,8 @@ const NOT_ALLOWED = [1044, 1142, 1143];
 
 export interface Needs {
   readonly locks: boolean;
+  /** A snapshot that gets no global lock is then read beside the stream. */
+  readonly streams: boolean;
   readonly tables: readonly TableName[];
 }
 
@@ -45,13 +47,13 @@ export async function checkGrants(
   }
   const canLock =
     has('RELOAD', 'FLUSH_TABLES') ||
-    grants.some((grant) => /LOCK TABLES|ALL PRIVILEGES/.test(grant));
+    (!needs.streams && grants.some((grant) => /LOCK TABLES|ALL PRIVILEGES/.test(grant)));
   if (needs.locks && !canLock) {
     findings.push(
       lacks(
-        server.usesGtids ? 'warning' : 'error',
+        needs.streams || server.usesGtids ? 'warning' : 'error',
         'RELOAD',
-        'to start a snapshot at an exact position',
+        'to take the first snapshot at one instant',
       ),
     );
   }

@@ -72,17 +72,14 @@ async function inspect(
   }));
   const startsOver = mode === 'always' || (mode === 'when_needed' && positionFindings.length > 0);
   const readsRows = startsOver || (!saved && mode !== 'no_data');
-  // With a stream, a snapshot that gets no lock is read beside it.
-  const needsView = !streams || snapshot.locking === 'extended';
-  const needsExactStart =
-    needsView && readsRows && server.variables.log_bin === 'ON' && !server.isMariaDb;
+  const needsExactStart = readsRows && server.variables.log_bin === 'ON' && !server.isMariaDb;
   const locks = needsExactStart && snapshot.locking !== 'none';
   const logsCascades = !server.isMariaDb && server.traits.version >= LOGS_CASCADES;
   const findings = [
     ...(streams
       ? [...checkVariables(server, settings), ...(await checkLogging(server, session, captured))]
       : []),
-    ...(await checkGrants(server, session, { locks, tables: captured })),
+    ...(await checkGrants(server, session, { locks, streams, tables: captured })),
     ...(await records.rowFilters.check(server, session)),
     ...positionFindings,
     ...checkSelection(tables, settings),

@@ -18,7 +18,7 @@ describe.each(SERVERS)('%s', (_, options) => {
   }
 
   /** Commits a row before each of the gateway's queries, unless the gateway's lock forbids it. */
-  async function snapshotAmidWrites(properties) {
+  async function snapshotAmidWrites(properties, atFirst) {
     await mysql.shop(createItems());
     const writer = await mysql.connect('shop');
     onTestFinished(() => writer.end());
@@ -40,7 +40,7 @@ describe.each(SERVERS)('%s', (_, options) => {
         : undefined,
     );
     const deployment = new Deployment(proxy, { ...PLAIN, ...properties });
-    const records = await deployment.catchUp();
+    const records = await deployment.catchUp(atFirst);
     records.push(...(await deployment.catchUp({ 'database.port': mysql.port })));
     expect(new Set(records.map(({ value }) => value.op))).toEqual(new Set(['r', 'c']));
     return { ids: idsOf(records), all: range(1, rows), blocked };
@@ -53,27 +53,29 @@ describe.each(SERVERS)('%s', (_, options) => {
     expect(blocked).toHaveLength(isMariaDb ? 0 : 2);
   });
 
-  test('without RELOAD, table locks give the same exact start', async () => {
-    const { ids, all } = await snapshotAmidWrites(await account('SELECT, LOCK TABLES'));
-    expect(ids).toEqual(all);
-  });
-
-  test.for(hasGtids ? ['the account', 'snapshot.locking.mode'] : [])(
-    'where %s allows no lock, no write is held up and no row is missed',
+  test.for(['the account', 'snapshot.locking.mode'])(
+    'where %s allows no global lock, no write is held up and no row is missed',
     async (cause) => {
-      const properties = cause === 'the account' ? await account('SELECT') : UNLOCKED;
+      const properties = cause === 'the account' ? await account('SELECT, LOCK TABLES') : UNLOCKED;
       const { ids, all, blocked } = await snapshotAmidWrites(properties);
-      expect([...new Set(ids)]).toEqual(all);
+      expect([...new Set(ids)].sort((a, b) => a - b)).toEqual(all);
       expect(blocked).toEqual([]);
     },
   );
 
+  test('without RELOAD, table locks give initial_only the same exact start', async () => {
+    const properties = await account('SELECT, LOCK TABLES');
+    const { ids, all } = await snapshotAmidWrites(properties, { 'snapshot.mode': 'initial_only' });
+    expect(ids).toEqual(all);
+  });
+
   test.for(hasGtids ? [] : ['run', 'check'])(
-    '%s refuses a snapshot with no lock, and gives the remedy',
+    '%s refuses initial_only with no lock, and gives the remedy',
     async (command) => {
       await mysql.shop(createItems());
       const refusal = async (properties) => {
-        const gateway = await new Deployment(mysql).attempt(properties, { args: [command] });
+        const deployment = new Deployment(mysql, { 'snapshot.mode': 'initial_only' });
+        const gateway = await deployment.attempt(properties, { args: [command] });
         expect(gateway.exitCode).toBe(1);
         return gateway.stderr + gateway.lines.join();
       };
