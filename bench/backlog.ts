@@ -125,7 +125,7 @@ function tlsProperties({ ssl, caFile }: KafkaSecurity): Properties {
 }
 
 /** When the topics were last seen empty, first seen with a record, and first seen complete. */
-async function watch(gateway: Gateway, count: () => Promise<number>, expected: number) {
+export async function watch(gateway: Gateway, count: () => Promise<number>, expected: number) {
   let emptyAt = performance.now();
   let firstAt: number | undefined;
   for (let seen = 0; seen < expected;) {
@@ -142,12 +142,12 @@ async function watch(gateway: Gateway, count: () => Promise<number>, expected: n
   return { emptyAt, firstAt: firstAt!, lastAt: performance.now() };
 }
 
-async function countRecords({ admin }: KafkaCluster, topics: string[]): Promise<number> {
+export async function countRecords({ admin }: KafkaCluster, topics: string[]): Promise<number> {
   const partitions = await Promise.all(topics.map((topic) => admin.fetchTopicOffsets(topic)));
   return partitions.flat().reduce((sum, { high }) => sum + Number(high), 0);
 }
 
-async function recreateTopics(kafka: KafkaCluster, topics: string[]): Promise<void> {
+export async function recreateTopics(kafka: KafkaCluster, topics: string[]): Promise<void> {
   const { admin } = kafka;
   const old = (await admin.listTopics()).filter((topic) => topics.includes(topic));
   if (old.length) await admin.deleteTopics({ topics: old });

@@ -5,6 +5,7 @@ import { type KafkaCluster, startKafka } from '../tools/servers/kafka.js';
 import { runScript } from '../tools/support/script.js';
 import { type Measurement, loadBacklog } from './backlog.js';
 import { ratioChart } from './chart.js';
+import { compareIncremental, INCREMENTAL } from './incremental.js';
 import { compareLatency } from './latency.js';
 import { type BenchOptions, parseOptions } from './options.js';
 import { debezium, type Product, tailrace } from './products.js';
@@ -27,7 +28,9 @@ await runScript(async () => {
   for (const workload of options.workloads) {
     const { name, records, description } = workload;
     console.log(`\n${name}, ${formatNumber(records)} records: ${description}`);
-    if (options.variants) await compareVariants(workload, kafka, options);
+    if (name === INCREMENTAL)
+      ratios.set(name, await compareIncremental(workload, productsOf(options), kafka, options));
+    else if (options.variants) await compareVariants(workload, kafka, options);
     else ratios.set(name, await compare(workload, kafka, options));
   }
   const title = "Records a second into Kafka, as a multiple of tuned Debezium's";

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Properties } from '../tools/support/properties.js';
+import { INCREMENTAL, incrementalWorkload } from './incremental.js';
 import { sinkNames } from './sink.js';
 import { type Workload, readWorkload, workloadNames } from './workload.js';
 
@@ -18,9 +19,10 @@ export interface BenchOptions {
 }
 
 export function parseOptions(): BenchOptions {
+  const known = [...workloadNames(), INCREMENTAL];
   const command = new Command('npm run bench --')
     .description('Times Tailrace and tuned Debezium in turn, on one backlog, into one broker.')
-    .argument('[workload...]', `a .sql file, or one of: ${workloadNames().join(', ')}`)
+    .argument('[workload...]', `a .sql file, or one of: ${known.join(', ')}`)
     .option('--rounds <n>', 'runs of each product, of which the median counts', parseCount, 3)
     .option('--set <key=value>', 'a property for both products; repeatable', addProperty)
     .addOption(new Option('--only <product>', 'run one product').choices(['tailrace', 'debezium']))
@@ -55,7 +57,7 @@ export function parseOptions(): BenchOptions {
     )
     .option(
       '--records <n>',
-      'with --sink, the size of the backlog, rounded up to thousands',
+      'with --sink or incremental, the size of the backlog, rounded up to thousands',
       parseCount,
     )
     .parse();
@@ -66,10 +68,15 @@ export function parseOptions(): BenchOptions {
   if (options.sink && command.args.length > 0) {
     command.error('error: --sink has a workload of its own; --records sets its size');
   }
-  if (options.records && !options.sink) command.error('error: --records needs --sink');
-  const byDefault = options.variants ? ['bulk'] : workloadNames();
+  if (options.records && !options.sink && !command.args.includes(INCREMENTAL)) {
+    command.error('error: --records needs --sink, or the workload incremental');
+  }
+  const byDefault = options.variants ? ['bulk'] : known;
   const names = command.args.length ? command.args : byDefault;
-  return { ...options, workloads: names.map(readWorkload) };
+  const workloads = names.map((name) =>
+    name === INCREMENTAL ? incrementalWorkload(options.records) : readWorkload(name),
+  );
+  return { ...options, workloads };
 }
 
 function parseCount(text: string): number {

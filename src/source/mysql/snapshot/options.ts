@@ -21,7 +21,7 @@ export const snapshotOptions = defineOptions({
         schema_only_recovery: 'recovery',
       }),
       default: 'initial',
-      doc: 'When existing rows are read; see [guarantees](guarantees.md#snapshots).',
+      doc: 'When existing rows are read; see [snapshots](snapshots.md).',
     },
     locking: {
       key: 'snapshot.locking.mode',

@@ -74,7 +74,10 @@ describe('keys', () => {
     );
     let views = 0;
     const proxy = await tap(mysql, (query) =>
-      query.includes('START TRANSACTION') && ++views === 2 ? mysql.shop(insertItems(2, 2)) : undefined);
+      query.includes('START TRANSACTION') && ++views === 2
+        ? mysql.shop(insertItems(2, 2))
+        : undefined,
+    );
     const pipeline = await new Pipeline(proxy, UNLOCKED).start();
     pipeline.afterFirstRows(() => mysql.shop(insertItems(3, 3)));
     await pipeline.backfill();

@@ -4,6 +4,7 @@ import { verifyPosition } from '../../../../src/source/mysql/server/verify-posit
 import { startMysql } from '../../../../tools/servers/mysql.js';
 import { startProxy } from '../../../../tools/servers/proxy.js';
 import { until } from '../../../../tools/support/until.js';
+import { fold, Pipeline, readsOf } from '../backfill/harness.js';
 import {
   changesOf,
   createReader,
@@ -53,6 +54,35 @@ function untilReplicated(replica, { database }, id) {
     ),
   );
 }
+
+test.each(FLAVOURS)(
+  'on %s, a backfill carries on from an idle replica, and under its writes',
+  async (version) => {
+    const primary = await start({ version });
+    const replica = await startReplica(primary, 2);
+    const rows = Array.from({ length: 50 }, (_, index) => `(${index + 1}, 0)`);
+    await primary.sql(`CREATE DATABASE shop; USE shop; CREATE TABLE t (id INT PRIMARY KEY, n INT);
+    INSERT INTO t VALUES ${rows.join()}`);
+    const pipeline = await new Pipeline(primary, { 'incremental.snapshot.chunk.size': 10 }).start();
+    pipeline.afterFirstRows(() => pipeline.interrupt());
+    await pipeline.request(['shop.t']);
+    await pipeline.until('the first chunk', () => pipeline.isOver);
+    await untilReplicated(replica, { database: 'shop' }, 50);
+
+    pipeline.afterFirstRows(async () => {
+      await primary.sql(
+        'UPDATE t SET n = 1 WHERE id % 5 = 0; INSERT INTO t VALUES (51, 0)',
+        'shop',
+      );
+      await untilReplicated(replica, { database: 'shop' }, 51);
+    });
+    await pipeline.catchUp(hosts(replica));
+    await pipeline.catchUp(hosts(replica));
+    expect(fold(pipeline.records, 't')).toEqual(await primary.sql('SELECT * FROM shop.t'));
+    const read = readsOf(pipeline.records).map(({ key }) => key.id);
+    expect(new Set(read).size).toBe(read.length);
+  },
+);
 
 test.each(FLAVOURS)(
   'on %s, a promoted replica carries on with nothing lost, and one that fell behind is refused',
