@@ -39,7 +39,8 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
   const display = new SnapshotDisplay(log, printsRecords);
   try {
     const saved = await leadership.take();
-    signals.start();
+    const firstLook = signals.start();
+    if (untilCurrent) await firstLook;
     pipeline = new Pipeline(repairs.serving(monitor.watch(leadership.tables)));
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,

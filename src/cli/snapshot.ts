@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { escapeRegExp } from '../config/key-pattern.js';
 import { isUnfinished, SIGNALS_PATH, type SnapshotsReport } from '../engine/signals/progress.js';
 import { FatalError } from '../errors.js';
 import type { TableBackfill } from '../source/backfill.js';
@@ -51,9 +52,18 @@ export async function snapshot(
     else display.say(`Started; ${WATCH}.${after.paused ? ` ${PAUSED}` : ''}`);
     if (missing)
       throw new FatalError(`Not read: ${missing}.`, '`tailrace check` lists the tables.');
+  } catch (error) {
+    throw error instanceof FatalError ? asTyped(error, names) : error;
   } finally {
     display.clear();
   }
+}
+
+/** A refusal quotes the patterns that were made of the names. */
+function asTyped({ message }: FatalError, names: readonly string[]): FatalError {
+  return new FatalError(
+    names.reduce((text, name) => text.replaceAll(escapeRegExp(name), () => name), message),
+  );
 }
 
 /** The gateway forgives the letter case of a name. */

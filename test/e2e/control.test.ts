@@ -51,7 +51,7 @@ test('the command reads the named tables, and fails when they are not read', asy
     ].map((words) => outcome(command(...words))),
   );
   expect(blocking).toEqual(succeeded(/shop.aab: done, 1 row/));
-  expect(absent).toEqual(failed(/No captured table matches/));
+  expect(absent).toEqual(failed(/No captured table matches shop\.absent/));
   expect(partly).toEqual(failed(/shop.aab: done.*Not read: shop.absent/s));
   expect(wrong).toEqual(failed(/shop.items: failed.*Unknown column 'nope'/));
   expect(twice).toEqual(failed(/filter cannot be used/));

@@ -11,8 +11,11 @@ export interface ChannelContext {
   readonly stopped: AbortSignal;
 }
 
-/** Resolves after it was stopped, once it has noted which signals were handled. */
-export type RunChannel = (context: ChannelContext) => Promise<void>;
+/**
+ * Resolves after it was stopped, once it has noted which signals were handled. `onLook` is called
+ * when it has passed on a signal, or found none.
+ */
+export type RunChannel = (context: ChannelContext, onLook: () => void) => Promise<void>;
 
 const REMINDER_MS = 300_000;
 

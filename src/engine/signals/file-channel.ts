@@ -31,12 +31,13 @@ export class FileChannel {
     this.persistence = new Persistence(`The signal file ${path}`, context);
   }
 
-  async run(): Promise<void> {
+  async run(onLook: () => void): Promise<void> {
     const { stopped, pollIntervalMs } = this.context;
     while (!stopped.aborted) {
       const lines = await this.persistence.until(() => this.withFile((file) => this.scan(file)));
-      if (lines?.length) await this.obey(lines);
-      else await pause(pollIntervalMs, stopped);
+      const next = lines?.length ? this.obey(lines) : pause(pollIntervalMs, stopped);
+      onLook();
+      await next;
     }
   }
 

@@ -25,17 +25,17 @@ export async function configureSignals(
     const { prefix, pipeline } = context;
     const channels: RunChannel[] = [];
     if (options.channels.includes('file')) {
-      channels.push(async (shared) => {
+      channels.push(async (shared, onLook) => {
         const { FileChannel } = await import('./file-channel.js');
-        await new FileChannel(resolve(options.file), shared).run();
+        await new FileChannel(resolve(options.file), shared).run(onLook);
       });
     }
     if (client) {
       const topic = options.kafkaTopic ?? `${prefix}-signal`;
       const group = client.group ?? options.kafkaGroup;
-      channels.push(async (shared) => {
+      channels.push(async (shared, onLook) => {
         const { KafkaChannel } = await import('./kafka-channel.js');
-        await new KafkaChannel({ client, topic, group, prefix, pipeline }, shared).run();
+        await new KafkaChannel({ client, topic, group, prefix, pipeline }, shared).run(onLook);
       });
     }
     return new Signals(channels, schedules, options.pollIntervalMs, context);

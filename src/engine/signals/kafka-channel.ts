@@ -36,13 +36,18 @@ export class KafkaChannel {
     this.persistence = new Persistence(`The signal topic ${settings.topic}`, context);
   }
 
-  async run(): Promise<void> {
-    const { stopped } = this.context;
+  async run(onLook: () => void): Promise<void> {
+    const { stopped, pollIntervalMs } = this.context;
     const group = await this.attempt(() => this.join());
     while (group && !stopped.aborted) {
       await this.attempt(() => this.commit(group));
-      for (const record of (await this.attempt(() => this.poll())) ?? []) {
-        if (!(await unlessStopped(this.obey(record), stopped))) break;
+      const records = (await this.attempt(() => this.poll())) ?? [];
+      // All are passed on at once, or a run that only catches up would end between two of them.
+      const outcomes = records.map((record) => this.obey(record));
+      onLook();
+      if (records.length === 0) await pause(Math.min(pollIntervalMs, LONGEST_PAUSE_MS), stopped);
+      for (const [index, record] of records.entries()) {
+        if (!(await unlessStopped(outcomes[index]!, stopped))) break;
         this.handled.set(record.partition, record.offset + 1);
         if (this.isOurs(record)) await this.retry(() => this.commit(group));
       }
@@ -70,7 +75,7 @@ export class KafkaChannel {
     return ownOffsets ? own : shared;
   }
 
-  /** The next run of records. If there is none, it waits out the interval. */
+  /** The next run of records, if there is one. */
   private async poll(): Promise<TopicRecord[]> {
     const { handled } = this;
     const reader = new TopicReader(this.cluster!, this.settings.topic, { patienceMs: PATIENCE_MS });
@@ -82,7 +87,6 @@ export class KafkaChannel {
     for await (const records of reader.readToEnd(ends)) return records;
     // Past the markers of transactions, and records that have expired.
     this.handled = reader.offsets;
-    await pause(Math.min(this.context.pollIntervalMs, LONGEST_PAUSE_MS), this.context.stopped);
     return [];
   }
 

@@ -10,6 +10,7 @@ import { SIGNALS_PATH, SNAPSHOTS_PATH, type SnapshotsReport } from './progress.j
 
 /** How long a shutdown waits for the channels to note what was handled. */
 const CLOSING_MS = 3000;
+const FIRST_LOOK_MS = 10_000;
 
 export interface SignalsContext {
   /** The `topic.prefix`. */
@@ -33,7 +34,7 @@ export class Signals {
   private readonly stopping = new AbortController();
   private readonly context: ChannelContext;
   private readonly redact: (text: string) => string;
-  private running: Promise<void>[] = [];
+  private readonly running: Promise<void>[] = [];
 
   constructor(
     private readonly channels: readonly RunChannel[],
@@ -47,12 +48,19 @@ export class Signals {
     this.context = { inbox: this.inbox, log, pollIntervalMs, stopped: this.stopping.signal };
   }
 
-  /** Only on the leader. */
-  start(): void {
+  /** Only on the leader. Resolves once each channel has had a first look, or has had its time. */
+  async start(): Promise<void> {
     const { log } = this.context;
-    this.running = this.channels.map((run) =>
-      run(this.context).catch((error) => log.error(`A signal channel ended: ${messageOf(error)}`)),
+    const looks = this.channels.map(
+      (run) =>
+        new Promise<void>((onLook) => {
+          const running = run(this.context, onLook).catch((error: unknown) =>
+            log.error(`A signal channel ended: ${messageOf(error)}`),
+          );
+          this.running.push(running);
+        }),
     );
+    await unlessStopped(Promise.all(looks), AbortSignal.timeout(FIRST_LOOK_MS));
   }
 
   update(progress: BackfillProgress): void {

@@ -21,7 +21,7 @@ export async function openSignals(properties, { pipeline = 't' } = {}) {
   const write = (text) => logged.push(text);
   const log = { debug: write, info: write, warn: write, error: write };
   const signals = create({ prefix: 't', pipeline, log, redact: settings.redact });
-  signals.start();
+  void signals.start();
   onTestFinished(() => signals.close());
   const next = () => until('a signal', () => signals.inbox.next);
   return Object.assign(signals, {

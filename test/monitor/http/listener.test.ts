@@ -6,6 +6,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { identityOf, reachGateway } from '../../../src/cli/running-gateway.js';
+import { networkGuard } from '../../../src/monitor/http/access.js';
 import { startListener } from '../../../src/monitor/http/listener.js';
 import { findSockets, newSocketPath } from '../../../src/monitor/http/local-socket.js';
 import { jsonReply } from '../../../src/monitor/route.js';
@@ -81,6 +82,18 @@ test('on loopback, pages are not served under another name either', async () => 
   const ask = await listen({ host: 'localhost' });
   expect((await ask('GET /name', { host: 'example.com' })).status).toBe(403);
   expect((await ask('GET /name', { host: '[::1]:9' })).status).toBe(200);
+});
+
+test('off loopback any name is served, and only the token admits a POST', () => {
+  const status = (token, method, more = {}) =>
+    networkGuard({ ...API, host: '0.0.0.0', token })({
+      method,
+      headers: { host: 'tailrace-0:8080', ...more },
+    })?.status;
+  expect(status(TOKEN, 'GET')).toBeUndefined();
+  expect(status(TOKEN, 'POST', { authorization: `Bearer ${TOKEN}` })).toBeUndefined();
+  expect(status(TOKEN, 'POST', { host: 'localhost' })).toBe(401);
+  expect(status(undefined, 'POST', { authorization: 'Bearer undefined' })).toBe(401);
 });
 
 test('a body is read up to the limit', async () => {
