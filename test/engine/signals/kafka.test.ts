@@ -95,8 +95,12 @@ test('a signal that is settled during an outage is noted after it', async () => 
   await signals.hasLogged('cannot be used; capture goes on');
   await kafka.brokers[0].restart();
   expect(await signals.obey()).toEqual(['b']);
-  const committed = () => kafka.admin.fetchOffsets({ groupId: 'kafka-signal.t', topics: [topic] });
-  await until('the commit', async () => (await committed())[0].partitions[0].offset === '2');
+  // The test's own client fails too, until the broker has loaded its groups and partitions.
+  const committed = () =>
+    kafka.admin.fetchOffsets({ groupId: 'kafka-signal.t', topics: [topic] }).catch(() => []);
+  await until('the commit', async () => (await committed())[0]?.partitions[0].offset === '2');
+  await until('the send', () => send(topic, signal('c')).catch(() => false));
+  expect(await signals.obey()).toEqual(['c']);
 });
 
 test.each([
