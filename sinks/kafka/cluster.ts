@@ -122,7 +122,7 @@ export class Cluster {
     this.isHalted = false;
   }
 
-  private brokerAt({ host, port }: Address): Broker {
+  brokerAt({ host, port }: Address): Broker {
     const name = nameOf({ host, port });
     let broker = this.byAddress.get(name);
     if (!broker) {

@@ -1,6 +1,6 @@
 import { FatalError, type Logger, type Message, messageOf } from '../../src/index.js';
 import type { Broker, Cluster } from './cluster.js';
-import { Code, explainOrThrow } from './error-codes.js';
+import { Code, explainOrThrow, OUT_OF_STEP } from './error-codes.js';
 import { describeErrorCode } from './kafkajs.js';
 import type { PartitionQueue } from './partition-queue.js';
 import type { Shipment } from './produce-request.js';
@@ -46,7 +46,19 @@ export class Dispatcher {
         setbacks.postpone(`There is no leader for ${nameOf(queue)}.`, true);
       } else if (!byLeader.get(leader)?.push(queue)) byLeader.set(leader, [queue]);
     }
+    const { producerIds } = this.parts;
+    if (producerIds?.enlist) await this.enlist(producerIds, [...byLeader.values()].flat());
     await Promise.all([...byLeader].map(([leader, led]) => this.drain(leader, led, setbacks)));
+  }
+
+  private async enlist(producerIds: ProducerIds, queues: PartitionQueue[]): Promise<void> {
+    try {
+      await producerIds.enlist!(queues);
+    } catch (error) {
+      // One of the topics may have been deleted.
+      for (const queue of queues) queue.stall(false);
+      throw error;
+    }
   }
 
   /** Awaits nothing before its first write when it can, as the caller goes on to other work. */
@@ -67,6 +79,7 @@ export class Dispatcher {
         const unfinished: PartitionQueue[] = [];
         for (const flight of flights) {
           const { queue } = flight[0]!;
+          if (flight.some(({ code }) => code === undefined)) queue.isInDoubt = true;
           const failed = confirmUpToFailure(flight, sentAt);
           if (failed && !(await this.repair(failed))) stall(failed, silence, setbacks);
           else if (isReady(queue, setbacks)) unfinished.push(queue);
@@ -83,7 +96,7 @@ export class Dispatcher {
 
   /** For answers that prove a batch is not stored and show what to change. True if it did so. */
   private async repair({ queue, batch, code }: Shipment): Promise<boolean> {
-    const { topics, log } = this.parts;
+    const { topics, producerIds, log } = this.parts;
     const { topic } = queue;
     switch (code) {
       case Code.messageTooLarge:
@@ -109,16 +122,14 @@ export class Dispatcher {
         queue.rebuild();
         return true;
       }
-      case Code.outOfOrderSequence:
-      case Code.unknownProducerId:
-      case Code.invalidProducerEpoch:
+      default:
+        if (code === undefined || !OUT_OF_STEP.includes(code)) return false;
+        await producerIds?.onRefused?.(code);
         log.warn(
           'Kafka has lost track of earlier records, as when they expire, the topic is made anew or a lagging replica becomes leader. Numbering starts again.',
           { topic: topic.name, partition: queue.index, answer: describeErrorCode(code) },
         );
         queue.rebuild();
-        return false;
-      default:
         return false;
     }
   }

@@ -10,6 +10,8 @@ export const Code = {
   notLeader: 6,
   messageTooLarge: 10,
   coordinatorLoading: 14,
+  coordinatorNotAvailable: 15,
+  notCoordinator: 16,
   invalidTopic: 17,
   recordListTooLarge: 18,
   invalidRequiredAcks: 21,
@@ -18,16 +20,34 @@ export const Code = {
   invalidTimestamp: 32,
   unsupportedVersion: 35,
   topicAlreadyExists: 36,
+  invalidConfig: 40,
   invalidRequest: 42,
   unsupportedForMessageFormat: 43,
   policyViolation: 44,
   outOfOrderSequence: 45,
   duplicateSequence: 46,
   invalidProducerEpoch: 47,
+  invalidTransactionState: 48,
+  invalidProducerIdMapping: 49,
+  invalidTransactionTimeout: 50,
+  concurrentTransactions: 51,
+  transactionalIdAuthorizationFailed: 53,
+  operationNotAttempted: 55,
   unknownProducerId: 59,
   unsupportedCompression: 76,
   invalidRecord: 87,
+  producerFenced: 90,
 } as const;
+
+/** A broker no longer agrees with a producer on its identity, its numbering or its transaction. */
+export const OUT_OF_STEP: readonly number[] = [
+  Code.outOfOrderSequence,
+  Code.invalidProducerEpoch,
+  Code.invalidTransactionState,
+  Code.invalidProducerIdMapping,
+  Code.unknownProducerId,
+  Code.producerFenced,
+];
 
 export const PRODUCER = 'debezium.sink.kafka.producer.';
 
@@ -43,6 +63,8 @@ const REMEDIES: Readonly<Record<number, string>> = {
   [Code.unsupportedVersion]: 'Use Kafka 2.1 or later.',
   [Code.unsupportedForMessageFormat]: `Raise the topic's message.format.version, or ${WITHOUT_IDEMPOTENCE}`,
   [Code.policyViolation]: "See the cluster's policy for the topic.",
+  [Code.invalidTransactionTimeout]: `Lower ${PRODUCER}transaction.timeout.ms to the brokers' transaction.max.timeout.ms.`,
+  [Code.transactionalIdAuthorizationFailed]: 'Grant this user Write on the transactional id.',
   [Code.unsupportedCompression]: `Choose another ${PRODUCER}compression.type.`,
   [Code.invalidRecord]: "The broker's log names the validation that failed.",
 };

@@ -2,7 +2,7 @@
 import { crc32c } from '@node-rs/crc32';
 import { FatalError, type MessageHeader } from '../../src/index.js';
 import { loadDecompressor } from './decompression.js';
-import { BATCH_HEADER_SIZE, CHECKSUM_START, MAGIC } from './record-batch.js';
+import { BATCH_HEADER_SIZE, CHECKSUM_START, MAGIC, TRANSACTIONAL } from './record-batch.js';
 import { WireReader } from './wire.js';
 
 /** Its buffers are views of a whole reply: copy what is kept for long. */
@@ -27,7 +27,7 @@ export interface FetchReply {
   readonly partitions: readonly FetchedPartition[];
 }
 
-const [CODEC_MASK, APPEND_TIME, TRANSACTIONAL, CONTROL] = [0x07, 0x08, 0x10, 0x20];
+const [CODEC_MASK, APPEND_TIME, CONTROL] = [0x07, 0x08, 0x20];
 /** A batch's offset and length, which the length does not count. */
 const LOG_OVERHEAD = 12;
 const MAGIC_AT = 16;

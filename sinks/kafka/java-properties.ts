@@ -9,7 +9,7 @@ export const ignoredProperties = `
   metadata.cluster.check.enable
   metadata.max.idle.ms metadata.recovery.strategy metadata.recovery.rebootstrap.trigger.ms
   partitioner.adaptive.partitioning.enable partitioner.availability.timeout.ms
-  partitioner.rack.aware transaction.timeout.ms
+  partitioner.rack.aware
   metric.reporters metrics.num.samples metrics.recording.level metrics.sample.window.ms
   auto.include.jmx.reporter enable.metrics.push security.providers
   ssl.provider ssl.protocol ssl.keymanager.algorithm ssl.trustmanager.algorithm
@@ -34,8 +34,8 @@ const JAVA_CLASS = 'Java classes cannot be loaded.';
 
 const reasons: readonly (readonly [keys: string, reason: string])[] = [
   [
-    'transactional.id transaction.two.phase.commit.enable',
-    'Kafka transactions are not supported. Remove it: retries are idempotent without them.',
+    'transaction.two.phase.commit.enable',
+    'Remove it: with tailrace.delivery=exactly-once, the position commits in Kafka too.',
   ],
   ['interceptor.classes', `${JAVA_CLASS} Use a transform to change records.`],
   ['config.providers', `${JAVA_CLASS} Take the value from a file or an environment variable.`],

@@ -1,31 +1,34 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FatalError, messageOf } from '../../src/index.js';
-import type { Format, Logger, Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
+import { FatalError } from '../../src/index.js';
+import type { Format, Leader, Logger, Message } from '../../src/index.js';
+import type { SendFailure, Sink, SinkLimits } from '../../src/index.js';
 import { Cluster } from './cluster.js';
-import { loadCodec } from './compression.js';
-import { Dispatcher } from './dispatcher.js';
+import { type Codec, loadCodec } from './compression.js';
+import { Coordinator, defaultTransactionalId } from './coordinator.js';
+import { FencedIds } from './fenced-ids.js';
 import type { KafkaOptions } from './options.js';
-import { ProducerIds } from './producer-ids.js';
+import { AnonymousIds, type ProducerIds } from './producer-ids.js';
+import { Producer } from './producer.js';
 import { loadSecurity } from './security/index.js';
-import { Shipper } from './shipper.js';
-import { Topics } from './topics.js';
+import type { Transactor } from './transactor.js';
 import { type Tuning, tuningOf } from './tuning.js';
-import { Wave } from './wave.js';
 
-/** New topics and leaders settle within moments, which is not worth a warning and a back-off. */
-const SETTLING_PAUSES_MS = [0, 10, 20, 30, 50, 50, 100, 100, 200, 200, 400];
+/** After this long, records go out unfenced: a cluster may have no transaction coordinator at all. */
+const FENCING_PATIENCE_MS = 10_000;
 
 export class KafkaSink implements Sink {
   readonly limits: SinkLimits;
-  private readonly tuning: Tuning;
+  readonly tuning: Tuning;
   private cluster: Cluster | undefined;
-  private topics!: Topics;
-  private dispatcher!: Dispatcher;
-  private unfinished: Wave | undefined;
+  private codec: Codec | undefined;
+  private producerIds: ProducerIds | undefined;
+  private producer: Producer | undefined;
+  private leader: Leader | undefined;
+  private transactor: (() => Transactor) | undefined;
   private isClosed = false;
 
   constructor(
-    private readonly options: KafkaOptions,
+    readonly options: KafkaOptions,
     private readonly log: Logger,
     private readonly keyFormat: Format,
   ) {
@@ -33,27 +36,36 @@ export class KafkaSink implements Sink {
     this.tuning = tuningOf(options);
   }
 
+  fenceWith(leader: Leader): void {
+    this.leader = leader;
+  }
+
+  /** Each send then joins the open transaction of whichever transactor is the present one. */
+  transactWith(transactor: () => Transactor): void {
+    this.transactor = transactor;
+  }
+
   async open(): Promise<void> {
-    const { options, tuning, log } = this;
+    const { options, tuning, log, leader } = this;
     const [security, codec] = await Promise.all([loadSecurity(options), loadCodec(options)]);
     if (this.isClosed) throw new FatalError('The Kafka sink is closed.');
     const cluster = new Cluster(options.bootstrapServers, { ...tuning, ...security });
     this.cluster = cluster;
-    const hasBinaryKeys = this.keyFormat.content === 'binary';
-    this.topics = new Topics(cluster, { ...tuning, hasBinaryKeys }, log);
-    const producerIds = tuning.isIdempotent ? new ProducerIds(cluster) : undefined;
-    this.dispatcher = new Dispatcher({
-      cluster,
-      topics: this.topics,
-      shipper: new Shipper(tuning, codec),
-      producerIds,
-      maxInFlight: tuning.maxInFlight,
-      log,
-    });
+    this.codec = codec;
     await cluster.open();
-    await producerIds?.renew();
     if (tuning.acks !== -1) log.warn('acks is not all: Kafka loses records when a leader fails');
-    if (!producerIds) log.warn('Idempotence is off: a retry can store records twice');
+    if (!tuning.isIdempotent) {
+      const unfenced = leader ? ', and a former leader is not fenced' : '';
+      return log.warn(`Idempotence is off: a retry can store records twice${unfenced}`);
+    }
+    const anonymous = (this.producerIds = new AnonymousIds(cluster));
+    await anonymous.renew();
+    if (!leader) return;
+    const id = options.transactionalId ?? defaultTransactionalId(leader.pipeline);
+    const patienceMs = Math.min(FENCING_PATIENCE_MS, tuning.requestTimeoutMs);
+    // It asks nothing before the first send, so `tailrace check` fences no one.
+    const coordinator = new Coordinator(cluster, id, patienceMs);
+    this.producerIds = new FencedIds(coordinator, anonymous, leader, log);
   }
 
   async send(messages: readonly Message[], signal: AbortSignal): Promise<readonly SendFailure[]> {
@@ -61,25 +73,13 @@ export class KafkaSink implements Sink {
     const { cluster } = this;
     if (!cluster || this.isClosed) throw new FatalError('The Kafka sink is not open.');
     const startedAt = performance.now();
-    const wave = this.waveOf(messages);
+    const producer = this.producerOn(cluster);
     const halt = () => cluster.halt();
     cluster.resume();
     signal.addEventListener('abort', halt);
-    try {
-      await wave.attempt();
-      for (const pauseMs of SETTLING_PAUSES_MS) {
-        if (wave.isFinished || !wave.isWorthRepeating) break;
-        await sleep(pauseMs);
-        await wave.attempt();
-      }
-    } catch (error) {
-      if (error instanceof FatalError) throw error;
-      wave.postpone(messageOf(error), false);
-    } finally {
-      signal.removeEventListener('abort', halt);
-    }
-    if (wave.isFinished) this.unfinished = undefined;
-    const failures = wave.takeFailures(messages);
+    const failures = await producer
+      .send(messages)
+      .finally(() => signal.removeEventListener('abort', halt));
     if (this.tuning.lingerMs > 0 && failures.length === 0) {
       await this.linger(messages, startedAt, signal);
     }
@@ -91,10 +91,13 @@ export class KafkaSink implements Sink {
     this.cluster?.halt();
   }
 
-  private waveOf(messages: readonly Message[]): Wave {
-    if (this.unfinished?.isRetriedBy(messages)) return this.unfinished;
-    this.unfinished?.abandon();
-    return (this.unfinished = new Wave(messages, this.topics, this.dispatcher));
+  /** A new transactor gets a new producer, and what the old one has left stays under the old epoch. */
+  private producerOn(cluster: Cluster): Producer {
+    const producerIds = this.transactor?.() ?? this.producerIds;
+    if (this.producer && this.producer.producerIds === producerIds) return this.producer;
+    const { codec, log } = this;
+    const settings = { ...this.tuning, hasBinaryKeys: this.keyFormat.content === 'binary' };
+    return (this.producer = new Producer({ cluster, producerIds, codec, log }, settings));
   }
 
   /** The next wave grows while this call lasts, so the wait follows a small one. */

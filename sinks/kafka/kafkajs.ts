@@ -25,6 +25,19 @@ export interface TopicMetadata {
   partitionMetadata: { partitionId: number; leader: number }[];
 }
 
+interface NewTopic {
+  topic: string;
+  numPartitions?: number;
+  replicationFactor?: number | undefined;
+  configEntries?: { name: string; value: string }[];
+}
+
+interface InTransaction {
+  transactionalId: string;
+  producerId: string;
+  producerEpoch: number;
+}
+
 type ByPartition<Part> = { topic: string; partitions: ({ partition: number } & Part)[] }[];
 
 export interface Apis {
@@ -43,14 +56,24 @@ export interface Apis {
     controllerId: number;
     topicMetadata: TopicMetadata[];
   };
-  createTopics(request: { topics: { topic: string }[]; timeout: number }): {
+  createTopics(request: { topics: NewTopic[]; timeout: number; validateOnly?: boolean }): {
     topicErrors: { topic: string; errorCode: number; errorMessage: string | null }[];
   };
-  initProducerId(request: { transactionalId: null; transactionTimeout: number }): {
+  initProducerId(request: { transactionalId: string | null; transactionTimeout: number }): {
     errorCode: number;
     producerId: string;
     producerEpoch: number;
   };
+  findCoordinator(request: { groupId: string; coordinatorType: number }): {
+    errorCode: number;
+    coordinator: { host: string; port: number };
+  };
+  addPartitionsToTxn(
+    request: InTransaction & { topics: { topic: string; partitions: number[] }[] },
+  ): {
+    errors: { topic: string; partitionErrors: { errorCode: number }[] }[];
+  };
+  endTxn(request: InTransaction & { transactionResult: boolean }): { errorCode: number };
   describeConfigs(request: {
     resources: { type: number; name: string; configNames: string[] }[];
   }): { resources: { configEntries: { configValue: string | null }[] }[] };
@@ -69,6 +92,9 @@ const API_KEYS = {
   metadata: 3,
   createTopics: 19,
   initProducerId: 22,
+  findCoordinator: 10,
+  addPartitionsToTxn: 24,
+  endTxn: 26,
   describeConfigs: 32,
 };
 

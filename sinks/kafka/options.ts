@@ -60,6 +60,17 @@ export const kafkaOptions = defineOptions({
       type: types.boolean,
       doc: 'Lets brokers drop a batch that a retry repeats; on unless `acks` rules it out.',
     },
+    transactionalId: {
+      key: 'producer.transactional.id',
+      type: types.matching(/^\S{1,200}$/, 'at most 200 characters, with no space'),
+      doc: 'Under which a new leader [fences](exactly-once.md#fencing) the former; `tailrace-<pipeline>` by default. It does not turn transactions on.',
+    },
+    transactionTimeoutMs: {
+      key: 'producer.transaction.timeout.ms',
+      type: positiveMilliseconds,
+      default: '900000',
+      doc: 'With exactly-once delivery, how long a transaction may stay open.',
+    },
     maxInFlight: {
       key: 'producer.max.in.flight.requests.per.connection',
       type: types.integer(1),

@@ -26,9 +26,10 @@ export class PartitionQueue {
   nextSequence = 0;
   /** True if a batch that is still here may have been stored. */
   isInDoubt = false;
+  /** Where the last batch that was confirmed begins. */
+  lastOffset = -1;
   private openBatch: RecordBatch | undefined;
   private confirmedAt = -Infinity;
-  private lastOffset = -1;
 
   constructor(
     readonly topic: TopicRules,
@@ -50,7 +51,7 @@ export class PartitionQueue {
    * sequence only of a producer that it knows, so until it surely does, they go one at a time.
    */
   seal(producer: ProducerId | undefined, maxInFlight: number, now: number): RecordBatch[] {
-    this.producer ??= producer;
+    if (producer !== this.producer && !this.batches[0]?.seal) this.numberAnew(producer);
     this.openBatch = undefined;
     const isKnown = this.producer !== undefined && now - this.confirmedAt < REMEMBERED_MS;
     const flight: RecordBatch[] = [];
@@ -93,13 +94,17 @@ export class PartitionQueue {
 
   /**
    * Empties the queue. Numbering starts again under a new producer id: under the old one, other
-   * records with a number that was used before would be confirmed as duplicates and lost.
+   * records with a number that was used before would be confirmed as duplicates and lost. A
+   * transaction cannot change its id, so it takes back numbers that are surely unused, or else ends.
    */
   reset(): Message[] {
-    if (this.producer) this.producer.isRetired = true;
-    this.producer = this.openBatch = undefined;
-    this.nextSequence = 0;
-    this.confirmedAt = -Infinity;
+    if (this.producer?.transactionalId !== undefined && !this.isInDoubt) {
+      this.nextSequence = this.batches[0]?.seal?.sequence ?? this.nextSequence;
+    } else {
+      if (this.producer) this.producer.isRetired = true;
+      this.numberAnew(undefined);
+    }
+    this.openBatch = undefined;
     this.isInDoubt = false;
     return this.batches.splice(0).flatMap((batch) => batch.messages);
   }
@@ -114,6 +119,12 @@ export class PartitionQueue {
     const [refused, ...rest] = this.reset();
     this.startBatch(refused!).refusal = reason;
     for (const message of rest) this.add(message);
+  }
+
+  private numberAnew(producer: ProducerId | undefined): void {
+    this.producer = producer;
+    this.nextSequence = 0;
+    this.confirmedAt = -Infinity;
   }
 
   private addKeyless(message: Message): void {

@@ -25,6 +25,7 @@ export class ProduceRequest {
   private readonly byTopic = new Map<string, Map<number, Shipment>>();
   private readonly version: number;
   private size = 0;
+  private transactionalId: string | undefined;
 
   constructor(private readonly connection: Connection) {
     this.version = Math.min(NEWEST_VERSION, connection.versions[PRODUCE]?.maxVersion ?? 0);
@@ -39,12 +40,14 @@ export class ProduceRequest {
     if (!partitions) this.byTopic.set(topic.name, (partitions = new Map()));
     partitions.set(index, shipment);
     this.size = size;
+    this.transactionalId = shipment.batch.seal!.producer?.transactionalId;
     return true;
   }
 
   write(out: ByteWriter, acks: number, timeoutMs: number): void {
     this.connection.writeHeader(out, PRODUCE, this.version);
-    writeInt16(out, -1); // No transactional id.
+    if (this.transactionalId === undefined) writeInt16(out, -1);
+    else writeString(out, this.transactionalId);
     writeInt16(out, acks);
     writeInt32(out, timeoutMs);
     writeInt32(out, this.byTopic.size);

@@ -8,6 +8,8 @@ export const BATCH_HEADER_SIZE = 61;
 
 export const MAGIC = 2;
 export const CHECKSUM_START = 21;
+/** Among a batch's attributes. */
+export const TRANSACTIONAL = 0x10;
 
 /** Fixed when a batch is first sent, so that each resend is the same byte for byte. */
 export interface Seal {
@@ -58,7 +60,10 @@ export class RecordBatch {
     view.setInt32(start + 8, length - start - 12);
     view.setInt32(start + 12, -1); // Leader epoch.
     view.setInt8(start + 16, MAGIC);
-    view.setInt16(start + 21, this.compressed?.codecId ?? 0);
+    view.setInt16(
+      start + 21,
+      (this.compressed?.codecId ?? 0) | (producer?.transactionalId ? TRANSACTIONAL : 0),
+    );
     view.setInt32(start + 23, this.messages.length - 1);
     view.setBigInt64(start + 27, BigInt(timestamp));
     view.setBigInt64(start + 35, BigInt(timestamp));

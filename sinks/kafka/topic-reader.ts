@@ -16,6 +16,11 @@ export interface ReaderOptions {
   readonly fetchBytes?: number;
 }
 
+/** A transaction that stays open hides the end of a partition. */
+export class HeldBack extends Error {}
+
+export class Forbidden extends FatalError {}
+
 const [EARLIEST, LATEST] = [-2, -1];
 const [READ_UNCOMMITTED, READ_COMMITTED] = [0, 1];
 const FETCH_BYTES = 4 << 20;
@@ -78,7 +83,7 @@ export class TopicReader {
       yield* this.poll(new Map(left()));
       if (String([...this.offsets]) !== before) movedAt = performance.now();
       else if (performance.now() - movedAt > this.patienceMs) {
-        throw new Error(
+        throw new HeldBack(
           `An open transaction has held back partition ${left()[0]![0]} of topic ${this.topic} for ${this.patienceMs} ms.`,
         );
       }
@@ -200,7 +205,7 @@ export class TopicReader {
     if (code === Code.none) return;
     const problem = `Kafka refused to read topic ${this.topic}: ${describeErrorCode(code)}.`;
     if (code === Code.topicAuthorizationFailed) {
-      throw new FatalError(problem, 'Grant this user Read on the topic.');
+      throw new Forbidden(problem, 'Grant this user Read on the topic.');
     }
     throw code === Code.invalidTopic ? new FatalError(problem) : new Error(problem);
   }

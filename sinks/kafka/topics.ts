@@ -9,6 +9,9 @@ export interface TopicSettings {
   readonly maxRecordBytes: number;
   readonly metadataMaxAgeMs: number;
   readonly requestTimeoutMs: number;
+  readonly hasBinaryKeys?: boolean;
+  /** For topics that need settings of their own. */
+  readonly createsNoTopics?: true;
 }
 
 const TOPIC_RESOURCE = 2;
@@ -56,14 +59,14 @@ export class Topics {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly settings: TopicSettings & { readonly hasBinaryKeys: boolean },
+    private readonly settings: TopicSettings,
     private readonly log: Logger,
   ) {}
 
   get(name: string): Topic {
     let topic = this.byName.get(name);
     if (!topic) {
-      const { batchBytes, maxRecordBytes, hasBinaryKeys } = this.settings;
+      const { batchBytes, maxRecordBytes, hasBinaryKeys = false } = this.settings;
       topic = new Topic(name, batchBytes, maxRecordBytes, hasBinaryKeys);
       this.byName.set(name, topic);
     }
@@ -81,6 +84,10 @@ export class Topics {
     const isOverdue = ({ creation }: Topic) =>
       !creation || now - creation.askedAt > this.settings.requestTimeoutMs;
     for (const topic of topics) topic.absence = undefined;
+    if (this.settings.createsNoTopics) {
+      for (const topic of missing) topic.absence = 'It does not exist';
+      return;
+    }
     const toCreate: Topic[] = [];
     for (const topic of missing.filter(isOverdue)) {
       if (topic.creation?.refusal === undefined) toCreate.push(topic);
@@ -94,11 +101,8 @@ export class Topics {
     if (refused.length > 0) await this.describe(refused, true);
   }
 
-  /** Undefined if this user may not read it. */
-  async setting(topic: string, key: string): Promise<string | undefined> {
-    const resources = [{ type: TOPIC_RESOURCE, name: topic, configNames: [key] }];
-    const reply = await this.cluster.call('describeConfigs', { resources }).catch(() => undefined);
-    return reply?.resources[0]?.configEntries[0]?.configValue ?? undefined;
+  setting(topic: string, key: string): Promise<string | undefined> {
+    return readSetting(this.cluster, topic, key);
   }
 
   /** Returns those that do not exist. */
@@ -143,6 +147,17 @@ export class Topics {
       topic.creation = CREATION_FORBIDDEN.includes(errorCode) ? { askedAt, refusal } : undefined;
     }
   }
+}
+
+/** Undefined if this user may not read it. */
+export async function readSetting(
+  cluster: Cluster,
+  topic: string,
+  key: string,
+): Promise<string | undefined> {
+  const resources = [{ type: TOPIC_RESOURCE, name: topic, configNames: [key] }];
+  const reply = await cluster.call('describeConfigs', { resources }).catch(() => undefined);
+  return reply?.resources[0]?.configEntries[0]?.configValue ?? undefined;
 }
 
 function giveUpOn(topic: Topic): void {

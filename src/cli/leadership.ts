@@ -44,7 +44,7 @@ export class Leadership {
   limitShutdown(): void {
     const { store, options } = this.gateway;
     const limitMs = options.terminationWaitSeconds * 1000 + LAST_SAVE_MS;
-    if (store.isShared) setTimeout(() => void store.close(), limitMs).unref();
+    if (store.isShared || store.rewind) setTimeout(() => void store.close(), limitMs).unref();
   }
 
   /** The sinks go first, so that nothing of theirs arrives after the next leader's records. */

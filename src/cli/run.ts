@@ -1,4 +1,4 @@
-import { Pipeline } from '../engine/pipeline.js';
+import { RewindingPipeline } from '../engine/rewinding-pipeline.js';
 import { startListener } from '../monitor/http/listener.js';
 import { Monitor } from '../monitor/monitor.js';
 import type { Route } from '../monitor/route.js';
@@ -16,7 +16,7 @@ export interface RunOptions {
 export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promise<void> {
   const { store, signals, log } = gateway;
   const leadership = new Leadership(gateway);
-  let pipeline: Pipeline | undefined;
+  let pipeline: RewindingPipeline | undefined;
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.once(signal, () => {
       log.info(`Stopping on ${signal}.`);
@@ -41,7 +41,7 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     const saved = await leadership.take();
     const firstLook = signals.start();
     if (untilCurrent) await firstLook;
-    pipeline = new Pipeline(repairs.serving(monitor.watch(leadership.tables)));
+    pipeline = new RewindingPipeline(repairs.serving(monitor.watch(leadership.tables)));
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,
       lease: store.isShared ? store.lease : undefined,

@@ -4,7 +4,7 @@ import { defineOptions, type OptionGroup } from '../config/option.js';
 import type { Settings } from '../config/settings.js';
 import { LETTER_FORMAT } from '../engine/dead-letters.js';
 import type { Destinations } from '../engine/distributor.js';
-import { deliveryOptions } from '../engine/options.js';
+import { type DeliveryOptions, deliveryOptions } from '../engine/options.js';
 import type { ReadBack } from '../engine/read-back.js';
 import type { NamedSink, SinkContext, SinkPlugin } from '../engine/sink.js';
 import { FatalError, messageOf } from '../errors.js';
@@ -75,7 +75,7 @@ export async function configureDestinations(
   settings: Settings,
 ): Promise<(context: SinkContext, pipeline: string) => ConfiguredDestinations> {
   const delivery = settings.read(deliveryOptions);
-  const createSinks = await configureSinks(settings);
+  const createSinks = await configureSinks(settings, delivery);
   const { type, topic, longestRun } = settings.read(deadLetterOptions);
   const { prefix } = deadLetterOptions;
   const loaders = { ...deadLetterLoaders, ...sinkLoaders };
@@ -115,7 +115,10 @@ export async function openSink({ name, sink, prefix }: ConfiguredSink): Promise<
 
 type CreateSink = (context: SinkContext) => ConfiguredSink;
 
-async function configureSinks(settings: Settings): Promise<CreateSink[]> {
+async function configureSinks(
+  settings: Settings,
+  { guarantee }: DeliveryOptions,
+): Promise<CreateSink[]> {
   const key = `${sinkOptions.prefix}type`;
   const types: readonly string[] | undefined = settings.read(sinkOptions).types;
   if (types?.length === 0) settings.report(`${key} names no sink.`);
@@ -125,6 +128,11 @@ async function configureSinks(settings: Settings): Promise<CreateSink[]> {
     if (!loaded) continue;
     if (chosen.has(loaded.name)) settings.report(`${key} names ${loaded.name} twice.`);
     chosen.set(loaded.name, loaded);
+    if (guarantee === 'exactly-once' && loaded.name !== 'kafka') {
+      settings.report(
+        `tailrace.delivery=exactly-once needs Kafka as the only sink, and ${key} names ${loaded.name}. Remove it, and let consumers drop repeats by the id that tailrace.delivery.id.header sends.`,
+      );
+    }
   }
   const prefixes = [...chosen.values()].map(({ plugin }) => plugin.options.prefix);
   for (const other of [...Object.keys(sinkLoaders), ...DEBEZIUM_SINKS]) {

@@ -17,6 +17,7 @@ import { configureTakeover, type FindDebeziumState } from '../state/debezium/ind
 import { configureStore, stateOptions } from '../state/index.js';
 import type { StateStore } from '../state/store.js';
 import { configureTransforms } from '../transforms/index.js';
+import { withGuarantee } from './guarantee.js';
 import { pipelineNameOptions } from './pipeline-name.js';
 import { configureDestinations, type ConfiguredDestinations } from './sinks.js';
 
@@ -104,7 +105,10 @@ async function assemble(settings: Settings): Promise<Gateway> {
       'Remove debezium.format.value.',
     );
   }
-  const store = createStore({ pipeline, log });
+  const store = await withGuarantee(createStore({ pipeline, log }), destinations, {
+    pipeline,
+    log,
+  });
   return {
     source: withNotifications(source, notifications, log),
     pipeline,

@@ -1,5 +1,17 @@
 import type { Checkpoint, StateStore } from '../state/store.js';
+import type { Casualty } from './dead-letters.js';
+import type { Message } from './message.js';
 import type { LedgerObserver } from './observer.js';
+import type { Wave } from './outbox.js';
+
+export interface LedgerParts {
+  readonly store: StateStore;
+  /** The longest that a checkpoint waits to be saved. */
+  readonly intervalMs: number;
+  readonly observer: LedgerObserver | undefined;
+  readonly send: (messages: readonly Message[], casualties: readonly Casualty[]) => Promise<void>;
+  readonly onFailure: (error: unknown) => void;
+}
 
 /** Keeps the newest checkpoint that is safe to resume from, and saves it at intervals. */
 export class Ledger {
@@ -8,19 +20,22 @@ export class Ledger {
   private saving: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly store: StateStore,
-    private readonly intervalMs: number,
-    private readonly onFailure: (error: unknown) => void,
-    private readonly observer?: LedgerObserver,
-  ) {}
+  constructor(private readonly parts: LedgerParts) {}
+
+  async deliver({ messages, casualties, checkpoint }: Wave): Promise<void> {
+    await this.parts.send(messages, casualties);
+    if (checkpoint) this.confirm(checkpoint);
+  }
 
   /** Everything before this checkpoint has been acknowledged. */
   confirm(checkpoint: Checkpoint): void {
     this.confirmed = checkpoint;
     if (checkpoint === this.saved) return;
-    this.observer?.confirmed(checkpoint);
-    this.timer ??= setTimeout(() => void this.save().catch(this.onFailure), this.intervalMs);
+    this.parts.observer?.confirmed(checkpoint);
+    this.timer ??= setTimeout(
+      () => void this.save().catch(this.parts.onFailure),
+      this.parts.intervalMs,
+    );
   }
 
   /** Saves now, after any save that is under way. Once one has failed, so do all later ones. */
@@ -30,9 +45,9 @@ export class Ledger {
     this.saving = this.saving.then(async () => {
       const checkpoint = this.confirmed;
       if (!checkpoint || checkpoint === this.saved) return;
-      await this.store.save(checkpoint);
+      await this.parts.store.save(checkpoint);
       this.saved = checkpoint;
-      this.observer?.saved(checkpoint);
+      this.parts.observer?.saved(checkpoint);
     });
     return this.saving;
   }

@@ -1,4 +1,4 @@
-import { integer, milliseconds, oneOf, text } from '../config/option-types.js';
+import { integer, matching, milliseconds, oneOf, text } from '../config/option-types.js';
 import { defineOptions, type OptionType, type ValuesOf } from '../config/option.js';
 
 export const engineOptions = defineOptions({
@@ -59,9 +59,14 @@ export const deliveryOptions = defineOptions({
   options: {
     guarantee: {
       key: 'delivery',
-      type: oneOf('at-least-once', 'at-most-once'),
+      type: oneOf('at-least-once', 'at-most-once', 'exactly-once'),
       default: 'at-least-once',
-      doc: '`at-most-once` saves the position before delivery, so a crash or a failure loses records.',
+      doc: '`at-most-once` saves the position before delivery, so a crash or a failure loses records; [`exactly-once`](exactly-once.md) commits it to Kafka with them.',
+    },
+    checkpointTopic: {
+      key: 'delivery.checkpoint.topic',
+      type: matching(/^[\w.-]{1,249}$/, "a Kafka topic's name"),
+      doc: 'Holds the position of exactly-once delivery; `__tailrace-checkpoint.<pipeline>` by default.',
     },
     defaultDestination: {
       key: 'delivery.default.destination',

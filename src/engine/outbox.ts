@@ -16,6 +16,8 @@ export class Wave {
   otherBytes = 0;
   /** Where to carry on once this wave and all before it are delivered. */
   checkpoint: Checkpoint | undefined;
+  /** How much of this wave comes before the checkpoint. */
+  covered = { messages: 0, casualties: 0 };
 
   constructor(private readonly capacity: number) {
     this.arena = new ByteWriter(capacity);
@@ -30,6 +32,12 @@ export class Wave {
     return this.messages.length + this.casualties.length === 0 && this.checkpoint === undefined;
   }
 
+  /** All that it holds so far comes before this checkpoint. */
+  mark(checkpoint: Checkpoint): void {
+    this.checkpoint = checkpoint;
+    this.covered = { messages: this.messages.length, casualties: this.casualties.length };
+  }
+
   clear(): void {
     this.arena.clear();
     this.messages = [];
@@ -41,8 +49,6 @@ export class Wave {
 
 export interface OutboxHandlers {
   deliver(wave: Wave): Promise<void>;
-  /** Everything before this checkpoint is confirmed. */
-  onDelivered(checkpoint: Checkpoint): void;
   onFailure(error: unknown): void;
 }
 
@@ -87,7 +93,6 @@ export class Outbox {
   }
 
   private finish(wave: Wave): void {
-    if (wave.checkpoint) this.handlers.onDelivered(wave.checkpoint);
     wave.clear();
     this.sending = undefined;
     this.dispatch();

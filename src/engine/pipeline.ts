@@ -13,6 +13,8 @@ import { Ledger } from './ledger.js';
 import type { EngineOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import { RecordEncoder } from './record-encoder.js';
+import { TransactionAborted } from './sink.js';
+import { TransactionLedger } from './transaction-ledger.js';
 import { transformAll, type TransformResult, withIdHeader } from './transform-stage.js';
 import { Triage } from './triage.js';
 
@@ -36,26 +38,31 @@ export class Pipeline {
   private readonly outOfTime = new AbortController();
   private readonly encoder: RecordEncoder;
   private readonly distributor: Distributor;
-  private readonly ledger: Ledger;
+  private readonly ledger: Ledger | TransactionLedger;
   private readonly outbox: Outbox;
   private readonly untransformed: Triage;
   private readonly unconverted: Triage;
   private shutdownDeadline: NodeJS.Timeout | undefined;
   private failure: { readonly error: unknown } | undefined;
   private hasEnded = false;
+  private isAtCheckpoint = true;
 
   constructor(private readonly parts: PipelineParts) {
-    const { converters, sinks, deadLetters, store, options } = parts;
+    const { converters, sinks, deadLetters, store, options, observer } = parts;
     const onFailure = (error: unknown): void => this.fail(error);
     this.encoder = new RecordEncoder(
       converters,
       sinks.map(({ sink }) => sink),
     );
     this.distributor = new Distributor(parts, this.stopReading.signal);
-    this.ledger = new Ledger(store, options.saveIntervalMs, onFailure, parts.observer);
+    const send = this.distributor.deliver.bind(this.distributor);
+    const books = { store, intervalMs: options.saveIntervalMs, observer, send, onFailure };
+    this.ledger =
+      parts.delivery?.guarantee === 'exactly-once'
+        ? new TransactionLedger(books, this.stopReading.signal)
+        : new Ledger(books);
     this.outbox = new Outbox(options.queueBytes || DEFAULT_QUEUE_BYTES, {
-      deliver: ({ messages, casualties }) => this.distributor.deliver(messages, casualties),
-      onDelivered: (checkpoint) => this.ledger.confirm(checkpoint),
+      deliver: (wave) => this.ledger.deliver(wave),
       onFailure,
     });
     this.untransformed = new Triage('transform', this.outbox, deadLetters);
@@ -97,17 +104,29 @@ export class Pipeline {
   }
 
   private async pump(saved: Checkpoint | undefined, options: ReadOptions): Promise<void> {
-    const savesFirst = this.parts.delivery?.guarantee === 'at-most-once';
+    const guarantee = this.parts.delivery?.guarantee;
     for await (const batch of this.parts.source.read(saved, options)) {
-      await this.accept(savesFirst ? await this.saveAhead(batch) : batch);
+      if (guarantee === 'exactly-once') await this.delimit(batch);
+      await this.accept(guarantee === 'at-most-once' ? await this.saveAhead(batch) : batch);
       if (options.signal.aborted) return;
     }
   }
 
   private async saveAhead({ records, checkpoint, mustSave }: SourceBatch): Promise<SourceBatch> {
-    if (checkpoint) this.ledger.confirm(checkpoint);
+    if (checkpoint && this.ledger instanceof Ledger) this.ledger.confirm(checkpoint);
     if (mustSave || records.length > 0) await this.ledger.save();
     return { records };
+  }
+
+  /** Records without a checkpoint get a transaction of their own, which may be long or be void. */
+  private async delimit({ records, checkpoint, startsOver }: SourceBatch): Promise<void> {
+    if (startsOver)
+      throw new TransactionAborted('The source was interrupted inside a transaction.');
+    if (!checkpoint && records.length > 0 && this.isAtCheckpoint) {
+      await this.outbox.drain();
+      await this.ledger.save();
+    }
+    if (checkpoint || records.length > 0) this.isAtCheckpoint = checkpoint !== undefined;
   }
 
   private async accept(batch: SourceBatch): Promise<void> {
@@ -123,7 +142,7 @@ export class Pipeline {
       await this.encodeWithWaits(records[next]!);
     }
     if (result.failure) throw result.failure;
-    if (batch.checkpoint) outbox.filling.checkpoint = batch.checkpoint;
+    if (batch.checkpoint) outbox.filling.mark(batch.checkpoint);
     outbox.dispatch();
     if (batch.mustSave) {
       await outbox.drain();

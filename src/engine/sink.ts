@@ -1,5 +1,6 @@
 import type { Options, Values } from '../config/option.js';
 import type { Format, RecordPart } from '../converters/converter.js';
+import { FatalError } from '../errors.js';
 import type { Plugin, PluginContext } from '../plugin.js';
 import type { Message } from './message.js';
 import type { ReadBack } from './read-back.js';
@@ -41,6 +42,20 @@ export interface SendFailure {
   readonly reason: string;
 }
 
+/** The replica that holds a pipeline's lease. */
+export interface Leader {
+  readonly pipeline: string;
+  /** Resolves when no other replica can have taken over. Throws a FatalError if one has. */
+  confirm(): Promise<void>;
+}
+
+/** All that was sent since the last commit is void, and has to be read again. */
+export class TransactionAborted extends FatalError {
+  constructor(problem: string) {
+    super(problem, 'Nothing is lost or repeated: the next start carries on from the last commit.');
+  }
+}
+
 /**
  * A destination. Batching, back-off, deadlines and the checkpoint are the engine's work: a sink
  * makes one attempt and reports on it.
@@ -52,6 +67,9 @@ export interface Sink {
 
   /** True for a message that means nothing here, such as a tombstone. It is never sent. */
   skips?(message: Message): boolean;
+
+  /** For a service that can refuse a former leader's writes. Called before `open`, if replicas can stand by. */
+  fenceWith?(leader: Leader): void;
 
   /** Connects and proves that the settings work, without sending. Any error stops start-up. */
   open(): Promise<void>;

@@ -14,6 +14,8 @@ export interface SourceBatch {
   readonly records: readonly ChangeRecord[];
   /** Absent if there is no place to resume from after these records. */
   readonly checkpoint?: Checkpoint;
+  /** The records since the last checkpoint are about to come again. */
+  readonly startsOver?: true;
   /** The checkpoint must be durable before any later record is sent. */
   readonly mustSave?: true;
   /** They follow the records. */
@@ -58,6 +60,8 @@ export interface ReadOptions {
   readonly signal: AbortSignal;
   /** End after all that was committed before the call. */
   readonly untilCurrent: boolean;
+  /** This process has read up to the checkpoint itself, so it is not a start. */
+  readonly isRewound?: boolean;
   /** Called often while a snapshot runs, and with undefined when it is over. */
   readonly onSnapshotProgress: (progress: SnapshotProgress | undefined) => void;
   /** Given where replicas take turns: the log is followed only while it is valid. */

@@ -24,6 +24,8 @@ export async function configureStore(
       return (await import('./sql/index.js')).configureSqlStore(settings, lease);
     case 'redis':
       return (await import('./redis/index.js')).configureRedisStore(settings, lease);
+    case 'kafka':
+      return (await import('./kafka/index.js')).configureKafkaStore(settings, state, lease);
     default:
       return ({ pipeline }) =>
         new FileStore({ pipeline, offsetFile: resolve(state.offsetFile ?? DEFAULT_OFFSET_FILE) });

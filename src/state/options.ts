@@ -32,7 +32,16 @@ export const stateOptions = defineOptions({
       type: text,
       doc: `With the file store, Tailrace's state files are beside this path and start with its name; \`${DEFAULT_OFFSET_FILE}\` by default.`,
     },
-    offsetTopic: { key: 'offset.storage.topic', type: text, doc: "Debezium's offsets in Kafka." },
+    offsetTopic: {
+      key: 'offset.storage.topic',
+      type: text,
+      doc: "Debezium's offsets in Kafka; Tailrace's topic has this name and `.tailrace-<pipeline>`.",
+    },
+    offsetReplicas: {
+      key: 'offset.storage.replication.factor',
+      type: integer(-1, 32_767),
+      doc: "Of that topic, if Tailrace creates it; the brokers' default otherwise.",
+    },
     offsetKey: {
       key: 'offset.storage.redis.key',
       type: text,
@@ -77,24 +86,14 @@ export const stateOptions = defineOptions({
   },
   // What only a writer needs, and the settings of stores that are not selected.
   ignored: [
-    ...['partitions', 'replication.factor', 'redis.<key>', 'jdbc.<key>'].map(
-      (key) => `offset.storage.${key}`,
-    ),
+    ...['partitions', 'redis.<key>', 'jdbc.<key>'].map((key) => `offset.storage.${key}`),
     ...['kafka', 'producer', 'consumer', 'redis', 'jdbc', 's3', 'azure', 'rocketmq'].map(
       (store) => `schema.history.internal.${store}.<key>`,
     ),
     'schema.history.internal.name',
   ],
-  check({ store, offsetFile, offsetTopic }) {
+  check({ store, offsetTopic }) {
     const problems: string[] = [];
-    if (store === 'kafka' && offsetFile === undefined) {
-      problems.push(
-        'debezium.source.offset.storage.file.filename must be set, to a path on a volume that ' +
-          `outlives the process. Tailrace reads Debezium's ${store} offsets once, and keeps its ` +
-          "own in files: on a container's throwaway disk, every restart would go back to " +
-          "Debezium's last position.",
-      );
-    }
     if (store === 'kafka' && offsetTopic === undefined) {
       problems.push('debezium.source.offset.storage.topic is required with the Kafka store.');
     }

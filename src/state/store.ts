@@ -57,6 +57,8 @@ export interface StateStore {
    * outage, and throws a FatalError, having changed nothing, if another has taken over.
    */
   save(checkpoint: Checkpoint): Promise<void>;
+  /** Where `save` commits a sink's transaction: aborts the open one, and returns the last commit. */
+  rewind?(): Promise<Checkpoint | undefined>;
   /** Proves that state can be written, or throws a FatalError. It does not disturb a leader. */
   check(): Promise<readonly StoreWarning[]>;
   /** Hands the lease on, and fails a `save` that is still waiting. May be called twice. */

@@ -54,8 +54,9 @@ export class Capture {
   ) {
     const { mode } = settings.snapshot;
     this.checkpoint = saved;
-    this.needsSnapshot = !saved || (mode === 'always' && !hasUnfinishedSnapshot(saved));
-    this.needsRecovery = mode === 'recovery';
+    const isStart = !options.isRewound;
+    this.needsSnapshot = !saved || (mode === 'always' && isStart && !hasUnfinishedSnapshot(saved));
+    this.needsRecovery = mode === 'recovery' && isStart;
   }
 
   async *read(): AsyncGenerator<MysqlBatch> {
@@ -64,10 +65,12 @@ export class Capture {
       const connections = new AbortController();
       const hangUp = (): void => connections.abort();
       signal.addEventListener('abort', hangUp);
+      let isPastCheckpoint = false;
       try {
         for await (const batch of this.readConnected(await this.connect(connections.signal))) {
           this.checkpoint = batch.checkpoint ?? this.checkpoint;
           if (batch.checkpoint) this.needsSnapshot = this.needsRecovery = false;
+          isPastCheckpoint = !batch.checkpoint && (isPastCheckpoint || batch.records.length > 0);
           this.failures = 0;
           yield batch;
         }
@@ -75,6 +78,7 @@ export class Capture {
       } catch (error) {
         hangUp();
         if (!signal.aborted) await this.recoverFrom(error);
+        if (isPastCheckpoint && !signal.aborted) yield { records: [], startsOver: true };
       } finally {
         signal.removeEventListener('abort', hangUp);
         hangUp();

@@ -1,30 +1,17 @@
-import {
-  type ClientOptions,
-  clientOptionGroup,
-  createCluster,
-} from '../../../sinks/kafka/client.js';
+import { type ClientOptions, createCluster } from '../../../sinks/kafka/client.js';
 import type { Cluster } from '../../../sinks/kafka/cluster.js';
 import { PRODUCER } from '../../../sinks/kafka/error-codes.js';
 import { TopicReader, type TopicRecord } from '../../../sinks/kafka/topic-reader.js';
 import type { Settings } from '../../config/settings.js';
 import { messageOf } from '../../errors.js';
+import { readClient, readStoreClient, STORE_SERVERS_KEY } from '../kafka/client.js';
 import type { OffsetEntry, Stored } from './state.js';
 
-const SOURCE = 'debezium.source.';
-const HISTORY = `${SOURCE}schema.history.internal.`;
+const HISTORY = 'debezium.source.schema.history.internal.';
 
-/** Its client keys are unprefixed. With none, it is on the sink's cluster. */
 export function kafkaOffsets(settings: Settings, topic: string): Stored<OffsetEntry> {
-  const own = [SOURCE, `${SOURCE}offset.storage.kafka.producer.`];
-  const client = readClient(settings, own);
-  const stored = kafkaTopic(
-    client.bootstrapServers ? client : readClient(settings, [...own, PRODUCER]),
-    {
-      topic,
-      settings,
-      serversKey: `${SOURCE}bootstrap.servers`,
-    },
-  );
+  const serversKey = STORE_SERVERS_KEY;
+  const stored = kafkaTopic(readStoreClient(settings), { topic, settings, serversKey });
   return {
     location: stored.location,
     async *read() {
@@ -45,10 +32,6 @@ export function kafkaHistory(settings: Settings, topic: string): Stored<string> 
       for await (const { value } of stored.read()) yield value?.toString() ?? '';
     },
   };
-}
-
-function readClient(settings: Settings, prefixes: string[]): ClientOptions {
-  return settings.read(clientOptionGroup(prefixes[0]!), ...prefixes);
 }
 
 function kafkaTopic(

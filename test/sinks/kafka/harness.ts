@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
+import { createCluster } from '../../../sinks/kafka/client.js';
 import kafka from '../../../sinks/kafka/index.js';
+import { TopicReader } from '../../../sinks/kafka/topic-reader.js';
 import { loadSettings } from '../../../src/config/load.js';
 import { ByteWriter, JSON_FORMAT, Message } from '../../../src/index.js';
 import { tempDir } from '../../../tools/support/cleanup.js';
@@ -106,6 +108,25 @@ export async function readTopic({ client, admin }, topic) {
   await until(`${total} records`, () => records.length >= total);
   await consumer.disconnect();
   return records;
+}
+
+/** Its connections are closed when the test ends. */
+export async function readerOf({ bootstrap }, topic, options?) {
+  const cluster = await createCluster(readOptions({ 'bootstrap.servers': bootstrap }).options);
+  onTestFinished(() => cluster.halt());
+  return new TopicReader(cluster, topic, options);
+}
+
+export async function collect(runs) {
+  const all = [];
+  for await (const records of runs) all.push(...records);
+  return all;
+}
+
+/** What a consumer with `read_committed` can see now. */
+export async function readCommitted(kafka, topic) {
+  const reader = await readerOf(kafka, topic);
+  return collect(reader.readToEnd(await reader.findEnds('stable')));
 }
 
 /** Each key's numbers as stored: equal for two lists only if none is lost, doubled or moved. */

@@ -4,15 +4,18 @@ import { onTestFinished } from 'vitest';
 
 const PRODUCE = 0;
 const METADATA = 3;
+const FIND_COORDINATOR = 10;
 const CREATE_TOPICS = 19;
+const END_TXN = 26;
 const POLICY_VIOLATION = 44;
 
 /**
  * Stands in front of one broker, and advertises itself in its place. Each produce request meets the
  * next of `faults`: 'pass', 'lose-request', 'lose-reply', 'go-silent', `{ refuse: code }`, which
- * keeps it from the broker, or `{ answer: code }`, which lets the broker store it.
+ * keeps it from the broker, or `{ answer: code }`, which lets the broker store it. 'delay' cuts the
+ * client off and keeps the request for `deliverDelayed`. `commitFaults` are for ends of transactions.
  */
-export async function startKafkaProxy(bootstrap) {
+export async function startKafkaProxy(bootstrap, onEnd = onTestFinished) {
   const brokerPort = Number(bootstrap.split(':')[1]);
   const sockets = new Set<net.Socket>();
   const server = net.createServer((client) => {
@@ -31,12 +34,20 @@ export async function startKafkaProxy(bootstrap) {
     advertisedPort: port,
     forbidsCreation: false,
     faults: [] as unknown[],
+    commitFaults: [] as unknown[],
+    delayed: [] as Buffer[],
+    /** Resolves to the broker's reply. */
+    async deliverDelayed() {
+      const socket = net.connect(brokerPort, '127.0.0.1');
+      socket.write(proxy.delayed.shift());
+      for await (const reply of framesOf(socket)) return reply;
+    },
     requests: [] as Buffer[],
     produced: [] as Buffer[],
     cut: () => sockets.forEach((socket) => socket.destroy()),
     isIdle: () => sockets.size === 0,
   };
-  onTestFinished(() => {
+  onEnd(() => {
     server.close();
     proxy.cut();
   });
@@ -48,10 +59,13 @@ export async function startKafkaProxy(bootstrap) {
       const api = request.readInt16BE(4);
       proxy.requests.push(request);
       if (api === PRODUCE) proxy.produced.push(request);
-      const fault = Object(api === PRODUCE ? proxy.faults.shift() : undefined);
+      const fault = Object(
+        { [PRODUCE]: proxy.faults, [END_TXN]: proxy.commitFaults }[api]?.shift(),
+      );
       const is = (name) => fault.valueOf() === name;
       if (isSilent) continue;
-      if (is('lose-request')) return client.destroy();
+      if (is('delay')) proxy.delayed.push(request);
+      if (is('lose-request') || is('delay')) return client.destroy();
       if (fault.refuse) {
         client.write(replyTo(request, fault.refuse));
         continue;
@@ -62,7 +76,7 @@ export async function startKafkaProxy(bootstrap) {
       broker.write(request);
       const reply = (await replies.next()).value;
       if (!reply || is('lose-reply')) return client.destroy();
-      if (api === METADATA) {
+      if ((api === METADATA || api === FIND_COORDINATOR) && reply.includes('127.0.0.1')) {
         const portAt = reply.indexOf('127.0.0.1') + '127.0.0.1'.length;
         reply.writeInt32BE(proxy.advertisedPort, portAt);
       }

@@ -27,7 +27,7 @@ test.each([
   [{ 'bootstrap.servers': 'kafka' }, /host:port/],
   [{ 'bootstrap.servers': 'kafka:99999' }, /host:port/],
   [{ acks: 1, 'enable.idempotence': true }, /needs .*acks=all/],
-  [{ 'transactional.id': 'a' }, /transactions are not supported/],
+  [{ 'transaction.two.phase.commit.enable': true }, /exactly-once/],
   [{ 'partitioner.class': 'org.apache.kafka.clients.producer.RoundRobinPartitioner' }, /Default/],
   [{ 'value.serializer': 'io.confluent.kafka.serializers.KafkaAvroSerializer' }, /StringSerial/],
   [{ 'security.protocol': 'SASL_SSL' }, /Kerberos/],

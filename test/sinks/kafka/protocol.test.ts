@@ -35,10 +35,11 @@ test("kafkajs's internals are where the sink expects them", async () => {
 
 test('sequence numbers wrap at 2^31 without skipping one', () => {
   const queue = new PartitionQueue(new Topic('t', 1000, 1000), 0);
+  queue.producer = { id: 1n, epoch: 0, isRetired: false };
   queue.nextSequence = 2 ** 31 - 2;
   const sequences = [5, 1].map((count) => {
     for (const message of numbered('t', 0, count)) queue.add(message);
-    const [batch] = queue.seal({ id: 1n, epoch: 0, isRetired: false }, 5, 0);
+    const [batch] = queue.seal(queue.producer, 5, 0);
     queue.confirm(-1, 0);
     return batch.seal.sequence;
   });

@@ -1,28 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { createCluster } from '../../../sinks/kafka/client.js';
-import { TopicReader } from '../../../sinks/kafka/topic-reader.js';
 import { startKafka } from '../../../tools/servers/kafka.js';
 import { byKey, createTopic, deliver, message, numbered, openSink } from './harness.js';
-import { readOptions } from './harness.js';
+import { collect, readerOf } from './harness.js';
 
 let kafka;
 beforeAll(async () => void (kafka = await startKafka()), 180_000);
 afterAll(() => kafka?.stop());
-
-async function readerOf(topic, options?) {
-  const cluster = await createCluster(
-    readOptions({ 'bootstrap.servers': kafka.bootstrap }).options,
-  );
-  onTestFinished(() => cluster.halt());
-  return new TopicReader(cluster, topic, options);
-}
-
-async function collect(runs) {
-  const all = [];
-  for await (const records of runs) all.push(...records);
-  return all;
-}
 
 const valuesOf = async (runs) => (await collect(runs)).map(({ value }) => String(value));
 
@@ -33,7 +17,7 @@ test.each(['none', 'gzip', 'snappy', 'lz4', 'zstd'])(
     const sent = numbered(topic, 0, 6000, 1000);
     await deliver(await openSink(kafka.bootstrap, { 'compression.type': type }), sent);
     const runs = [];
-    for await (const records of (await readerOf(topic)).readToEnd()) runs.push(records);
+    for await (const records of (await readerOf(kafka, topic)).readToEnd()) runs.push(records);
     expect(byKey(runs.flat())).toEqual(byKey(sent));
     expect(Math.max(...runs.map((run) => run.length))).toBeLessThan(1300);
   },
@@ -47,7 +31,7 @@ test('gives headers and nulls, and resumes inside a batch', async () => {
   ];
   const sent = [message(topic, 'a', '0'), message(topic, null, null, { headers })];
   await deliver(await openSink(kafka.bootstrap), sent);
-  const reader = await readerOf(topic, { offsets: [[0, 1]] });
+  const reader = await readerOf(kafka, topic, { offsets: [[0, 1]] });
   expect(await collect(reader.readToEnd())).toEqual([
     { partition: 0, offset: 1, timestamp: expect.any(Number), key: null, value: null, headers },
   ]);
@@ -69,9 +53,9 @@ test('skips what was aborted, and waits for a transaction that hides committed r
   const open = await begin('open');
   await deliver(await openSink(kafka.bootstrap), [message(topic, null, 'hidden')]);
 
-  const reader = await readerOf(topic);
+  const reader = await readerOf(kafka, topic);
   expect(await valuesOf(reader.readToEnd(await reader.findEnds('stable')))).toEqual(['committed']);
-  const impatient = await readerOf(topic, { patienceMs: 1 });
+  const impatient = await readerOf(kafka, topic, { patienceMs: 1 });
   await expect(collect(impatient.readToEnd())).rejects.toThrow('An open transaction');
   const rest = valuesOf(reader.readToEnd(await reader.findEnds()));
   await open.abort();
@@ -80,7 +64,7 @@ test('skips what was aborted, and waits for a transaction that hides committed r
 
 test('follows a topic that does not exist yet', async () => {
   const topic = randomUUID();
-  const reader = await readerOf(topic);
+  const reader = await readerOf(kafka, topic);
   expect(await collect(reader.readToEnd())).toEqual([]);
   const stop = new AbortController();
   const runs = reader.follow(stop.signal);

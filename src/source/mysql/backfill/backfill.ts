@@ -30,6 +30,9 @@ export interface BackfillLinks extends Pick<ReadOptions, 'signals' | 'onBackfill
 
 /** Obeys signals and reads the queued tables, in the gaps between one stream's transactions. */
 export class Backfill {
+  /** Part of a table without a key has been sent, which no position accounts for. */
+  isAdrift = false;
+  private startsOver = false;
   /** What must hear of the stream's changes. */
   job: Job | undefined;
   /** Whether `advance` has work that no event will announce. */
@@ -72,7 +75,7 @@ export class Backfill {
   }
 
   get hasBatchNews(): boolean {
-    return this.queue.mustSave || this.queue.notifications.length > 0;
+    return this.startsOver || this.queue.mustSave || this.queue.notifications.length > 0;
   }
 
   /** May add one batch of rows. Returns true if the stream must now wait for `readBlocking`. */
@@ -102,6 +105,7 @@ export class Backfill {
     try {
       for await (const step of job.read(out)) {
         this.note(step);
+        this.isAdrift = step.kind === 'rows' && !step.cursor && !step.endsTable;
         this.takeSignal();
         yield;
         const { head } = this.queue;
@@ -109,7 +113,9 @@ export class Backfill {
       }
     } catch (error) {
       this.recover(error);
+      this.startsOver = this.isAdrift && this.retry !== undefined;
     }
+    this.isAdrift = false;
     this.endJob();
   }
 
@@ -144,12 +150,13 @@ export class Backfill {
   }
 
   /** For the batch that has the present `position`. */
-  takeBatchNews(): Pick<SourceBatch, 'mustSave' | 'notifications'> | undefined {
+  takeBatchNews(): Pick<SourceBatch, 'mustSave' | 'notifications' | 'startsOver'> | undefined {
     if (!this.hasBatchNews) return undefined;
     const { mustSave, notifications } = this.queue;
-    this.queue.mustSave = false;
+    const { startsOver } = this;
+    this.queue.mustSave = this.startsOver = false;
     this.queue.notifications = [];
-    return { notifications, ...(mustSave && { mustSave }) };
+    return { notifications, ...(mustSave && { mustSave }), ...(startsOver && { startsOver }) };
   }
 
   /** All batches so far have been taken, and saved where they asked for it. */

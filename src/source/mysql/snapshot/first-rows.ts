@@ -57,7 +57,10 @@ export async function* readRemainingRows(
       yield {
         records,
         notifications,
-        checkpoint: { position: { ...position, snapshot }, schemas },
+        // No checkpoint accounts for part of a table that has to be read from its start.
+        ...((cursor || endsTable) && {
+          checkpoint: { position: { ...position, snapshot }, schemas },
+        }),
       };
     }
   } catch (error) {

@@ -278,7 +278,9 @@ export class ChangeStream {
         schemas: this.keeper.withPast(schemas, binlog.file),
       };
     }
-    return { records, checkpoint: this.checkpoint, ...this.backfill.takeBatchNews() };
+    const news = this.backfill.takeBatchNews();
+    if (this.backfill.isAdrift && !news?.mustSave) return { records, ...news };
+    return { records, checkpoint: this.checkpoint, ...news };
   }
 
   private isFull(): boolean {
