@@ -89,6 +89,7 @@ program
   .option('--sink <name>', 'the one sink to compare with (default: each)')
   .option('--keys <count>', 'how many keys to show of each kind of difference', '10')
   .option('--wait <seconds>', 'how long to wait for a gateway that is behind', '300')
+  .option('--memory <MB>', 'the room for keys; less takes more passes (default: up to 235)')
   .action(async (tables: string[], options: VerifyOptions) => {
     const { verify } = await import('./verify.js');
     await withGateway(program.opts<CommonOptions>(), (gateway) => verify(gateway, tables, options));

@@ -7,7 +7,7 @@ import { compare, type ComparisonParts } from '../verify/comparison.js';
 import { Obstacle, type Copy } from '../verify/copy.js';
 import { DeliveryWatch, loadSaved } from '../verify/delivery-watch.js';
 import type { Outcome } from '../verify/destination.js';
-import { KeyTable } from '../verify/key-table.js';
+import { ENTRY_BYTES, KeyTable } from '../verify/key-table.js';
 import { Repair } from '../verify/repair.js';
 import { counted, describeOutcome, summarise, verdictOf } from '../verify/report.js';
 import { TableCopy } from '../verify/table-copy.js';
@@ -19,12 +19,19 @@ import type { Gateway } from './with-gateway.js';
 
 /** Any command that fails exits with 1, and so does one that could not verify everything. */
 const [NOT_VERIFIED, DIFFERS] = [1, 2];
+const MEGABYTE = 1 << 20;
+/** Ten million keys, and some to spare. */
+const USUAL_KEY_MB = 235;
+const LEAST_KEY_MB = 16;
+/** The rest of this process, and a gateway in the same container. */
+const OTHER_MB = 400;
 
 export interface VerifyOptions {
   readonly repair?: true;
   readonly sink?: string;
   readonly keys: string;
   readonly wait: string;
+  readonly memory?: string;
 }
 
 type Print = (...lines: string[]) => void;
@@ -37,6 +44,7 @@ export async function verify(
   const { source, store, transform, log } = gateway;
   const mostKeys = wholeNumber('--keys', options.keys);
   const waitMs = wholeNumber('--wait', options.wait) * 1000;
+  const mostEntries = (megabytesForKeys(options.memory) * MEGABYTE) / ENTRY_BYTES;
   const sinks = chooseSinks(gateway, options.sink);
   if (gateway.delivery?.guarantee === 'at-most-once') {
     throw new FatalError(
@@ -50,6 +58,12 @@ export async function verify(
   };
 
   const running = options.repair && (await reachGateway(gateway));
+  if (running && !running.isLeader) {
+    throw new FatalError(
+      'The gateway here is a standby, or is still starting.',
+      'Repair where the leader runs.',
+    );
+  }
   const saved = await loadSaved(store);
   const audit = await (await source.auditing()).connect(saved);
   try {
@@ -57,7 +71,15 @@ export async function verify(
     const tables = chooseTables(captured, named.map(tableName));
     const { saveIntervalMs } = gateway.options;
     const watch = new DeliveryWatch(store, audit, { waitMs, saveIntervalMs });
-    const parts = { audit, transform, store, watch, keys: new KeyTable(), mostKeys, log };
+    const parts = {
+      audit,
+      transform,
+      store,
+      watch,
+      keys: new KeyTable(mostEntries),
+      mostKeys,
+      log,
+    };
     const verdicts = [];
     for (const sink of sinks) {
       if (sinks.length > 1) print(`Sink ${sink.name}:`);
@@ -157,6 +179,13 @@ function chooseTables(captured: readonly string[], named: readonly string[]): re
     `${unknown} is not a captured table.`,
     `Name each as database.table, such as ${closest(unknown, captured)}.`,
   );
+}
+
+/** A container that runs out of memory would take its gateway down too. */
+function megabytesForKeys(written: string | undefined): number {
+  if (written !== undefined) return Math.max(wholeNumber('--memory', written), 1);
+  const limit = (process.constrainedMemory() || Infinity) / MEGABYTE;
+  return Math.max(Math.min(limit - OTHER_MB, USUAL_KEY_MB), LEAST_KEY_MB);
 }
 
 function wholeNumber(option: string, written: string): number {

@@ -7,7 +7,7 @@ import { loadSaved, type DeliveryWatch } from './delivery-watch.js';
 import { planDestinations, type Destination, type Outcome } from './destination.js';
 import { SHARDS, type KeyTable } from './key-table.js';
 import { Naming } from './naming.js';
-import { addCounts, countsOf, Pass } from './pass.js';
+import { addCounts, countsOf, failReading, Pass } from './pass.js';
 import { RecordPath } from './records.js';
 import type { Repair } from './repair.js';
 import { Tally, type Counts } from './tally.js';
@@ -55,7 +55,8 @@ export async function compare(
       if (!again.includes(destination)) outcomes.push(destination);
     }
     wanted = again.flatMap((destination) => destination.tables);
-    if (wanted.length > 0) log.info(`Comparing ${wanted.join(', ')} again, after DDL.`);
+    if (wanted.length > 0)
+      log.info(`Comparing ${wanted.join(', ')} again, after DDL or a truncate.`);
   }
   return outcomes;
 }
@@ -67,7 +68,12 @@ async function catchUp(
   const saved = await loadSaved(store);
   const streamed = new Set<string | null>(tables.filter((name) => !audit.isLoading(saved, name)));
   if (streamed.size === 0) return saved;
-  return watch.untilPast(await audit.now(), ({ origin }) => streamed.has(origin.table));
+  return watch.untilPast(
+    await audit.now(),
+    ({ records, altered = [] }) =>
+      records.some(({ origin }) => streamed.has(origin.table)) ||
+      altered.some((name) => streamed.has(name)),
+  );
 }
 
 /** One pass, unless there are more keys than fit in memory. */
@@ -83,7 +89,10 @@ async function compareInPasses(
     if (!destinations.some(({ isOpen }) => isOpen)) break;
     if (shard > 0) log.info(`${Math.floor((shard * 100) / SHARDS)}% of the keys are compared.`);
     keys.restart(shard);
-    const pass = new Pass({ audit, copy, watch, path, tally: new Tally(keys), destinations }, from);
+    const pass = new Pass(
+      { audit, copy, watch, path, tally: new Tally(keys), destinations, log },
+      from,
+    );
     await conclude(pass, await pass.compare(), parts, repair);
     from = pass.cursor;
   }
@@ -111,7 +120,7 @@ async function conclude(
   for (const naming of namings) {
     await (repair ? repair.sendDeletes(pass, naming) : drain(naming.surplus(false)));
   }
-  await copy.release();
+  await copy.release().catch(failReading);
   for (const naming of namings) {
     await (repair ? repair.sendRows(naming) : drain(naming.wrongRows(false)));
   }

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { FatalError } from '../errors.js';
-import type { ChangeRecord } from '../record/change-record.js';
-import type { Audit } from '../source/audit.js';
+import type { Audit, AuditBatch } from '../source/audit.js';
 import type { Checkpoint, StateStore } from '../state/store.js';
 
 const POLL_MS = 100;
@@ -31,11 +30,11 @@ export class DeliveryWatch {
   /** A saved checkpoint after which nothing that matters is left to deliver before the position. */
   untilPast(
     position: Checkpoint['position'],
-    matters: (record: ChangeRecord) => boolean,
+    matters: (batch: AuditBatch) => boolean,
   ): Promise<Checkpoint> {
     return this.until('changes to deliver', this.patience.waitMs, async (saved) => {
-      for await (const { records } of this.audit.changes(saved, position)) {
-        if (records.some(matters)) return false;
+      for await (const batch of this.audit.changes(saved, position)) {
+        if (matters(batch)) return false;
       }
       return true;
     });

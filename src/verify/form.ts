@@ -1,10 +1,15 @@
 // Learns how a table's rows look at the sink by sending samples down the real path, so that no
 // transform, not even the user's own, has to be understood here.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../errors.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import type { Samples } from '../source/audit.js';
 import type { Transform, Transformed } from '../transforms/transform.js';
 import { Obstacle, ROUTED_BY_ROW, type Copy, type Form, type Outline } from './copy.js';
+
+/** Long enough for a transform that reads the clock to show it. */
+const CLOCK_TICK_MS = 2;
 
 export const DROPS_ROWS =
   'A transform drops or multiplies some of its records; to select rows, use tailrace.row.filter.';
@@ -45,6 +50,13 @@ export async function tryOut(
     return { records, outlines };
   };
   try {
+    if (transform) {
+      const earlier = await send(samples.otherRow);
+      await sleep(CLOCK_TICK_MS);
+      if (!isDeepStrictEqual((await send(samples.otherRow)).outlines, earlier.outlines)) {
+        throw new Obstacle('A transform makes another record of the same row each time.');
+      }
+    }
     const [writes, deletions]: [Sent[], Sent[]] = [[], []];
     for (const record of [samples.otherRow, ...samples.writes]) writes.push(await send(record));
     for (const records of samples.deletions) deletions.push(await send(...records));

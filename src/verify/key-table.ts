@@ -1,8 +1,8 @@
 import { ABSENT, ROW_HIGH_BITS, type Digest } from './digest.js';
 
 export const SHARDS = 256;
-/** 20 bytes each, and up to 4 more in the buckets. */
-const MOST_ENTRIES = 10_500_000;
+/** Its five words, and its share of the buckets. */
+export const ENTRY_BYTES = 24;
 
 const [KEY_HIGH, KEY_LOW, ROW_LOW, ROW_HIGH_AND_TABLE, NEXT_AND_FLAGS] = [0, 1, 2, 3, 4];
 const WORDS = 5;
@@ -36,7 +36,7 @@ export class KeyTable {
   private page: Int32Array = new Int32Array(0);
   private at = 0;
 
-  constructor(private readonly mostEntries = MOST_ENTRIES) {}
+  constructor(private readonly mostEntries: number) {}
 
   /** Empties it, for the keys from that shard on. */
   restart(start: number): void {

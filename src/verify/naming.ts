@@ -2,7 +2,7 @@
 import { identifyRecord } from '../engine/describe.js';
 import type { CopiedRow } from './copy.js';
 import type { Destination } from './destination.js';
-import type { Pass } from './pass.js';
+import { failReading, type Pass } from './pass.js';
 import type { Counts, Difference } from './tally.js';
 
 const LONGEST_KEY_SHOWN = 300;
@@ -28,12 +28,16 @@ export class Naming {
     const { pass, destination } = this;
     const left = { ...this.counts };
     if (!this.wants('surplus', left, all)) return;
-    for await (const rows of pass.views.get(destination)!.rows()) {
-      const found = rows.filter(({ key }) => pass.parts.tally.claim(key, ['surplus']));
-      left.surplus -= found.length;
-      for (const row of found) this.note('surplus', () => row.keyText());
-      yield found;
-      if (!this.wants('surplus', left, all)) return;
+    try {
+      for await (const rows of pass.views.get(destination)!.rows()) {
+        const found = rows.filter(({ key }) => pass.parts.tally.claim(key, ['surplus']));
+        left.surplus -= found.length;
+        for (const row of found) this.note('surplus', () => row.keyText());
+        yield found;
+        if (!this.wants('surplus', left, all)) return;
+      }
+    } catch (error) {
+      failReading(error);
     }
   }
 

@@ -1,7 +1,8 @@
 // One comparison under live writes. The tables are read, and brought up to one position by the
 // stream. Once the gateway is past that, the copy must hold each row as of that position or as a
 // later change left it, and the stream says what those were. No row has to stand still.
-import { messageOf } from '../errors.js';
+import { FatalError, messageOf } from '../errors.js';
+import type { Logger } from '../monitor/logger.js';
 import type { Audit } from '../source/audit.js';
 import type { Checkpoint } from '../state/store.js';
 import { Obstacle, type CopiedRow, type Copy, type View } from './copy.js';
@@ -20,6 +21,7 @@ export interface PassParts {
   readonly path: RecordPath;
   readonly tally: Tally;
   readonly destinations: readonly Destination[];
+  readonly log: Logger;
 }
 
 export class Pass {
@@ -42,12 +44,16 @@ export class Pass {
 
   /** By the numbers of the tables. */
   async compare(): Promise<Map<number, Counts>> {
-    const { copy, watch, path, tally } = this.parts;
+    const { copy, watch, path, tally, log } = this.parts;
+    log.info('Reading the tables.');
     await this.readTables();
     await this.follow(({ key, row }, { number }) => tally.replace(key, number, row));
-    await watch.untilPast(this.cursor.position, (record) => path.concerns(record));
+    await watch.untilPast(this.cursor.position, ({ records }) =>
+      records.some((record) => path.concerns(record)),
+    );
 
-    await copy.freeze();
+    log.info('Reading the copy.');
+    await copy.freeze().catch(failReading);
     for (const destination of this.open) {
       await this.attempt(destination, async () => {
         this.views.set(destination, await destination.target.view());
@@ -124,6 +130,10 @@ export class Pass {
     for (const [destination, added] of additions) await this.fold(destination, added);
     return undefined;
   }
+}
+
+export function failReading(cause: unknown): never {
+  throw new FatalError(`Cannot read the copy: ${messageOf(cause)}`, undefined, { cause });
 }
 
 export function countsOf({ members }: Destination, all: ReadonlyMap<number, Counts>): Counts {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Deployment, ended, errorOf, series } from '../e2e/harness.js';
+import { Deployment, errorOf, series } from '../e2e/harness.js';
 
 export const [EQUAL, NOT_VERIFIED, DIFFERS] = [0, 1, 2];
 
@@ -21,10 +21,10 @@ export class Audited extends Deployment {
   /** Runs the command to its end. `text` is its report, with runs of spaces made one. */
   async verify(args = [], properties = {}) {
     const command = this.start(properties, { args: ['verify', ...args] });
-    await ended(command);
+    await command.exited;
     const text = command.lines.map((line) => line.replace(/ +/g, ' ').trim()).join('\n');
     const error = command.stderr.includes('"ERROR"') ? errorOf(command) : undefined;
-    return { code: command.exitCode, text, ...(error && { error }) };
+    return { code: command.exitCode, text, log: command.stderr, ...(error && { error }) };
   }
 
   /** The properties of a transform of the user's own, whose `apply` has this body. */

@@ -59,7 +59,7 @@ describe('from MySQL without GTIDs to MySQL', () => {
       error: expect.stringContaining('No gateway is running'),
     });
     await mysql.shop('DELETE FROM items WHERE id = 1');
-    expect(await deployment.verify(['--wait', '0'])).toEqual({
+    expect(await deployment.verify(['--wait', '0'])).toMatchObject({
       code: NOT_VERIFIED,
       text: '',
       error: expect.stringContaining('The gateway is stopped or stuck'),
@@ -97,7 +97,8 @@ describe('from MySQL without GTIDs to MySQL', () => {
 
   test('a table that is altered while it is read is compared again', async () => {
     const deployment = await copied(ITEMS);
-    await deployment.stream();
+    // So that the saved position still has the old definition when the second attempt begins.
+    await deployment.stream({ 'offset.flush.interval.ms': 1000 });
     const gate = path.join(deployment.dir, 'gate');
     const verifying = deployment.verify(
       [],

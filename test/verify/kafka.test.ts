@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { kafkaProperties } from '../../tools/gateway.js';
 import { startKafka } from '../../tools/servers/kafka.js';
 import { until } from '../../tools/support/until.js';
-import { useMysql } from '../e2e/harness.js';
+import { series, useMysql } from '../e2e/harness.js';
 import { readTopic } from '../sinks/kafka/harness.js';
 import { Audited, DIFFERS, EQUAL, ITEMS, NOT_VERIFIED, unwrap } from './harness.js';
 import { scenarios, unlogged } from './scenarios.js';
@@ -116,7 +116,7 @@ test('a hashed key is repaired but never shown, and a masked or excluded column 
   ]);
 });
 
-test('tables that share a topic are judged together, and a truncate voids only its own', async () => {
+test('tables that share a compacted topic are judged together, and a truncate voids only its own', async () => {
   await mysql.shop(
     `${ITEMS} CREATE TABLE items_2 LIKE items; INSERT INTO items_2 SELECT * FROM items`,
   );
@@ -126,6 +126,10 @@ test('tables that share a topic are judged together, and a truncate voids only i
     'debezium.transforms.merge.type': 'ByLogicalTableRouter',
     'debezium.transforms.merge.topic.regex': '(.*)[.]items.*',
     'debezium.transforms.merge.topic.replacement': '$1.all',
+  });
+  const configEntries = [{ name: 'cleanup.policy', value: 'compact' }];
+  await kafka.admin.createTopics({
+    topics: [{ topic: `${deployment.prefix}.shop.all`, numPartitions: 3, configEntries }],
   });
   await deployment.stream();
   await mysql.shop(`INSERT INTO items VALUES (40, 'gone'); TRUNCATE items;
@@ -159,6 +163,24 @@ test('an aborted transaction is passed over, and a key may move to a new partiti
   expect(await deployment.verify()).toMatchObject({ code: EQUAL });
 });
 
+test('more keys than fit are compared in passes, and repaired in many requests', async () => {
+  await mysql.shop(`CREATE TABLE items (id INT PRIMARY KEY, n INT); CREATE TABLE unused LIKE items;
+    INSERT INTO items VALUES (-1, 0)`);
+  const deployment = new Audited(mysql, kafkaProperties(kafka));
+  await deployment.stream();
+  await mysql.shop(`TRUNCATE items; INSERT INTO items SELECT n, 0 FROM ${series(1, 40_000)}`);
+  await mysql.shop(
+    unlogged(`DELETE FROM items WHERE id <= 20000; UPDATE items SET n = 1 WHERE id <= 25000;
+      INSERT INTO items SELECT n, 0 FROM ${series(50_001, 56_000)}`),
+  );
+  const { code, text, log } = await deployment.verify(['--repair', '--memory', '1', '--keys', '0']);
+  expect(text).toContain('26,000 rows, 6,000 missing, 5,000 stale, 20,000 surplus');
+  expect(text).toContain('has sent 11,000 rows, 20,000 deletes.');
+  expect(text).toContain('Tables: 2 equal');
+  expect(log).toContain('% of the keys are compared');
+  expect(code).toBe(EQUAL);
+});
+
 test('rows that retention may have removed are not verified, while a wrong one still differs', async () => {
   const deployment = await delivered(ITEMS);
   const topic = `${deployment.prefix}.shop.items`;
@@ -176,6 +198,12 @@ test('rows that retention may have removed are not verified, while a wrong one s
 test('a configuration that leaves no copy to compare with is refused', async () => {
   const deployment = await delivered(ITEMS);
   const refusals = [
+    [
+      deployment.transform(
+        'return record.value ? withValue(record, { ...plainValue(record), seen: Date.now() }) : record',
+      ),
+      'another record of the same row each time',
+    ],
     [{ 'debezium.format.value': 'cloudevents' }, 'values in the format json'],
     [{ 'debezium.sink.type': 'stdout' }, 'The stdout sink cannot be read back'],
     [{ 'skipped.operations': 'd' }, 'skipped.operations leaves out'],
