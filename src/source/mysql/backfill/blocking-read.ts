@@ -2,10 +2,10 @@ import type { BackfillRequest } from '../position.js';
 import type { RecordOutput } from '../records/row-emitter.js';
 import type { TableName } from '../schema/definitions.js';
 import { isServerError } from '../server/errors.js';
-import { NO_SUCH_TABLE } from '../server/learn.js';
+import { learnTable, NO_SUCH_TABLE } from '../server/learn.js';
 import type { Session } from '../server/session.js';
 import { quoteTable, tableKey } from '../server/sql.js';
-import { ReadView } from '../snapshot/read-view.js';
+import { changedByDdl, ReadView } from '../snapshot/read-view.js';
 import { RowReader } from '../snapshot/row-reader.js';
 import { looseName, type Job, type Step } from './job.js';
 import { runOf, selectionOf } from './requests.js';
@@ -56,7 +56,12 @@ export class BlockingRead implements Job {
     const view = this.window!.result;
     const existing = new Set(view.tables.map(tableKey));
     const missing = this.tables.findIndex((table) => !existing.has(tableKey(table)));
-    if (missing === 0) return yield { kind: 'gone' };
+    if (missing === 0) {
+      // Throws for a table that is only hidden from the account.
+      const table = this.tables[0]!;
+      if (await learnTable(context.server, view.session, table)) throw changedByDdl(table);
+      return yield { kind: 'gone' };
+    }
     const reader = new RowReader(context, view, {
       tables: missing < 0 ? this.tables : this.tables.slice(0, missing),
       cursor: request.current,

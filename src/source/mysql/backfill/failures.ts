@@ -3,8 +3,8 @@ import { ConnectionLost, isServerError, ServerError } from '../server/errors.js'
 import { losesView, ViewLost } from '../snapshot/read-view.js';
 
 const MUST_PREPARE_AGAIN = 1615;
-/** These quote only names and the statement. Others may quote a row's values. */
-const OF_THE_STATEMENT = [1044, 1046, 1049, 1052, 1054, 1064, 1142, 1143, 1146, 1267, 1305, 1370];
+/** These quote only names. Others may quote the values of a row or a condition. */
+const OF_THE_STATEMENT = [1044, 1046, 1049, 1052, 1054, 1142, 1143, 1146, 1267, 1305, 1370];
 
 /** Whether the same read may well succeed later. */
 export function isPassing(error: unknown): boolean {

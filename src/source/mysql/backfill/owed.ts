@@ -41,14 +41,11 @@ export async function* queueOwedRows(
   const { snapshot, backfill, captured: before, ...rest } = from.position;
   const captured = capturedTables(filter);
   const isUnchanged = isDeepStrictEqual(before, captured);
-  if (!snapshot && isUnchanged) return;
+  const isWaived = ({ cause }: BackfillRequest): boolean =>
+    cause === 'first' && context.snapshot.mode === 'no_data';
+  if (!snapshot && isUnchanged && !backfill?.requests.some(isWaived)) return;
 
-  const requests = (backfill?.requests ?? []).map((request) =>
-    withTables(
-      request,
-      request.tables.filter((table) => filter.captures(table)),
-    ),
-  );
+  const requests = [...(backfill?.requests ?? [])];
   const notifications = [];
   let { schemas } = from;
   const session = await server.connector.openSession();
@@ -57,8 +54,8 @@ export async function* queueOwedRows(
     const { id = randomUUID(), current } = snapshot;
     const planned = await planTables(context, session, tables, snapshot);
     const request = { ...newRequest(id, 'first', planned), current };
-    if (planned.length === 0) notifications.push(noticesOf(request).of('COMPLETED'));
-    else context.log.info('The snapshot goes on beside the stream.', { tables: planned.length });
+    if (planned.length > 0)
+      context.log.info('The snapshot goes on beside the stream.', { tables: planned.length });
     requests.unshift(request);
   }
   // State that does not say what it captured is taken to have captured the same.
@@ -66,13 +63,21 @@ export async function* queueOwedRows(
     const earlier = filterOf(before, filter);
     const added = tables.filter((table) => !earlier.captures(table));
     const request = await requestAdded(context, session, added, snapshot ? requests[0] : undefined);
-    if (request.tables.length > 0) notifications.push(noticesOf(request).of('STARTED'));
-    requests.push(request);
+    if (request.tables.length > 0) {
+      notifications.push(noticesOf(request).of('STARTED'));
+      requests.push(request);
+    }
     schemas = withStrangers(context, schemas, added);
   }
   session.close();
 
-  const open = requests.filter((request) => request.tables.length > 0);
+  const open = [];
+  for (const request of requests) {
+    const left = isWaived(request) ? [] : request.tables.filter((table) => filter.captures(table));
+    const isComplete = request.tables.length === 0 && !isWaived(request);
+    if (left.length > 0) open.push(withTables(request, left));
+    else notifications.push(noticesOf(request).of(isComplete ? 'COMPLETED' : 'ABORTED'));
+  }
   const queued = open.length > 0 && { backfill: { ...backfill, requests: open } };
   const checkpoint = { position: { ...rest, captured, ...queued }, schemas };
   yield { records: [], notifications, checkpoint, mustSave: true };

@@ -1,5 +1,6 @@
 import { catchValue } from '../../../record/values.js';
 import { parseSignal } from '../../../engine/signals/parse.js';
+import type { Finding } from '../../source.js';
 import { SignalRefused, type Signal } from '../../signal.js';
 import { describeColumns } from '../binlog/column-metadata.js';
 import { findMismatch } from '../binlog/mapped-definition.js';
@@ -7,10 +8,10 @@ import { RowsEvent } from '../binlog/rows-event.js';
 import { readColumns, type TableMap } from '../binlog/table-map.js';
 import type { RowsChange } from '../binlog/transactions.js';
 import { WireType } from '../binlog/wire-types.js';
-import type { CaptureContext } from '../context.js';
+import type { CaptureContext, CaptureSettings } from '../context.js';
 import type { Cells } from '../records/row.js';
 import type { Catalog } from '../schema/catalog.js';
-import type { ColumnDefinition } from '../schema/definitions.js';
+import type { ColumnDefinition, TableName } from '../schema/definitions.js';
 import { tableId } from '../server/sql.js';
 import { isSignalTable } from '../snapshot/table-plan.js';
 import { exactCodec } from './row-identity.js';
@@ -84,6 +85,23 @@ export class SignalTable {
       this.context.log.error(`A signal is refused. ${error.message}`, { id, channel: 'source' });
     }
   }
+}
+
+/** `visible` are all the tables that the account can see. */
+export function checkSignalTable(
+  visible: readonly TableName[],
+  { backfill }: CaptureSettings,
+): Finding[] {
+  const { signalTable, readsSignalTable } = backfill;
+  if (!signalTable || !readsSignalTable) return [];
+  if (visible.some((table) => isSignalTable(table, signalTable))) return [];
+  return [
+    {
+      level: 'warning',
+      problem: `The signal table ${signalTable} does not exist, or the account cannot see it.`,
+      remedy: 'Create it, or correct debezium.source.signal.data.collection.',
+    },
+  ];
 }
 
 function assumedColumn(wireType: number): ColumnDefinition {

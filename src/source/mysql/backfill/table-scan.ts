@@ -17,7 +17,10 @@ import type { Surroundings, Window } from './window.js';
 
 /** Beside those being read: one that is being sent, and one that is ready to be. */
 const SPARE_CHUNKS = 2;
-const MOST_CHANGE_BYTES = 4 << 20;
+/** Beyond this, a chunk that has its rows remembers only changes to those. */
+const MOST_CHANGE_BYTES = 2 << 20;
+/** For all that are still being read; beyond it they start again. */
+const MOST_UNREAD_CHANGE_BYTES = 32 << 20;
 
 /** One table in chunks, interleaved with the stream. */
 export class TableScan implements Job {
@@ -164,8 +167,14 @@ export class TableScan implements Job {
 
   /** A bulk change can name more rows than are worth remembering. */
   private limitChanges(chunk: Chunk, identify: IdentifyRow): void {
-    if (chunk.changes.bytes < MOST_CHANGE_BYTES) return;
-    if (!chunk.isRead) this.isSpoiled = true;
-    else chunk.changes.narrowTo(new Set(chunk.packets.map((_, at) => identify(chunk.row(at))!)));
+    const { changes, packets, isRead } = chunk;
+    const { snapshot, log } = this.around.context;
+    if (isRead && changes.bytes > MOST_CHANGE_BYTES) {
+      changes.narrowTo(new Set(packets.map((_, at) => identify(chunk.row(at))!)));
+    } else if (!isRead && changes.bytes > MOST_UNREAD_CHANGE_BYTES / snapshot.threads) {
+      this.isSpoiled = true;
+      const { id } = this.plan!.query.table;
+      log.warn(`A chunk of ${id} is read again, as too many rows changed during its SELECT.`);
+    }
   }
 }

@@ -1,4 +1,5 @@
 import type { Finding, SourceReport } from '../../source.js';
+import { checkSignalTable } from '../backfill/signal-table.js';
 import type { CaptureSettings } from '../context.js';
 import type { MysqlCheckpoint } from '../position.js';
 import { chooseServer, NoServerYet } from '../server/choose-server.js';
@@ -65,7 +66,8 @@ async function inspect(
     },
   );
 
-  const captured = (await listTables(session)).filter((table) => filter.captures(table));
+  const visible = await listTables(session);
+  const captured = visible.filter((table) => filter.captures(table));
   const tables = captured.map((table) => ({
     table: tableId(table),
     topic: records.naming.topicOf(table),
@@ -83,6 +85,7 @@ async function inspect(
     ...(await records.rowFilters.check(server, session)),
     ...positionFindings,
     ...checkSelection(tables, settings),
+    ...checkSignalTable(visible, settings),
     ...(await checkExcludedColumns(session, captured, settings)),
     ...(streams && !logsCascades ? await checkCascades(server, session, captured) : []),
     ...(await checkColumns(server, session, captured, settings)),

@@ -37,12 +37,19 @@ export class ReadView {
   static async prepare(context: CaptureContext, only?: TableName): Promise<ReadView> {
     const { server, filter, snapshot } = context;
     const session = await server.connector.openSession();
-    await session.query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY');
-    // DDL that waits for our table locks makes our reads wait too, and the server sees no deadlock.
-    if (snapshot.locking === 'extended') await limitLockWaits(session, snapshot);
-    const present = await server.connector.openSession();
-    const tables = (await listTables(present, only)).filter((table) => filter.captures(table));
-    return new ReadView(context, session, present, tables);
+    let present: Session | undefined;
+    try {
+      await session.query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY');
+      // DDL that waits for our table locks makes our reads wait too, and the server sees no deadlock.
+      if (snapshot.locking === 'extended') await limitLockWaits(session, snapshot);
+      present = await server.connector.openSession();
+      const tables = (await listTables(present, only)).filter((table) => filter.captures(table));
+      return new ReadView(context, session, present, tables);
+    } catch (error) {
+      session.close();
+      present?.close();
+      throw error;
+    }
   }
 
   async begin(): Promise<void> {

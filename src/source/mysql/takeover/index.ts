@@ -140,7 +140,7 @@ function summarise({ position, schemas }: MysqlCheckpoint, { filter }: CaptureSe
     binlog.byGtid && binlog.gtids && `after GTIDs ${binlog.gtids}`,
     binlog.partial && 'less what was delivered of the transaction there',
     `with the definitions of ${tables} captured ${tables === 1 ? 'table' : 'tables'}`,
-    snapshot && 'once the rows of its unfinished snapshot have all been read again',
+    snapshot && 'and all the rows of its unfinished snapshot again',
   ]
     .filter(Boolean)
     .join(', ');

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { changesOf, createItems, distinct, idsOf, insertItems } from '../../../e2e/harness.js';
 import { PLAIN, range, series, tap, useMysql } from '../../../e2e/harness.js';
+import { openCapture } from '../capture.js';
 import { fold, Pipeline, readsOf, where } from './harness.js';
 
 const mysql = useMysql();
@@ -161,12 +162,12 @@ describe('changes inside a window', () => {
   });
 
   test('a change between two batches of one chunk evicts its row too', async () => {
-    await mysql.shop(createItems() + insertItems(1, 1000, { size: 1 }));
+    await mysql.shop(createItems() + insertItems(1, 20, { size: 150_000 }));
     const pipeline = await new Pipeline(mysql).start();
-    pipeline.afterFirstRows(() => mysql.shop(`UPDATE items SET pad = 'new' WHERE id = 1000`));
+    pipeline.afterFirstRows(() => mysql.shop(`DELETE FROM items WHERE id = 20`));
     await pipeline.backfill();
     await pipeline.catchUp();
-    expect(fold(pipeline.records)).toEqual(await table());
+    expect(idsOfRows(fold(pipeline.records))).toEqual(range(1, 19));
   });
 });
 
@@ -181,10 +182,7 @@ describe('chunks', () => {
           insertItems(18, 40),
       );
       const selects = [];
-      const proxy = await tap(
-        mysql,
-        (query) => void (query.includes('`pad`') && selects.push(query)),
-      );
+      const proxy = await tap(mysql, (query) => selects.push(query));
       const properties = {
         ...PLAIN,
         'snapshot.max.threads': threads,
@@ -381,6 +379,7 @@ describe('signals', () => {
     const pipeline = await new Pipeline(mysql).start();
     for (const [more, cause] of [
       [where('missing = 1'), `Unknown column 'missing'`],
+      [where(`pad = 'xxx' 'a' oops 'xxx'`), 'syntax'],
       [where('shop.wipe()'), 'READ ONLY'],
       [{ ...where('shop.wipe()'), type: 'blocking' }, 'READ ONLY'],
       [where(`JSON_EXTRACT(pad, '$.a')`), 'Invalid JSON'],
@@ -397,20 +396,48 @@ describe('signals', () => {
     }
     expect(JSON.stringify(pipeline.progress)).not.toContain('xxx');
     await mysql.shop(insertItems(31, 31));
-    expect(changesOf(await pipeline.catchUp())).toEqual(['c31']);
+    await pipeline.until('a change', () => pipeline.records.length > 0);
+    expect(changesOf(pipeline.records)).toEqual(['c31']);
+  });
+
+  test.for(['incremental', 'blocking'])(
+    'a table that may not be read fails a request that is %s',
+    async (type) => {
+      await fill();
+      await mysql.sql(`DROP USER IF EXISTS modest; CREATE USER modest IDENTIFIED BY 'modest-secret';
+      GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO modest; GRANT SELECT ON shop.extra TO modest`);
+      const pipeline = new Pipeline(mysql);
+      await pipeline.catchUp();
+      await pipeline.start({ 'database.user': 'modest', 'database.password': 'modest-secret' });
+      await pipeline.backfill(['shop.items', 'shop.extra'], { type });
+      expect(pipeline.progress.tables.map(({ state }) => state)).toEqual(['failed', 'done']);
+      expect(typesOf(pipeline).at(-1)).toBe('ABORTED');
+    },
+  );
+
+  test('check warns of a signal table that is not there', async () => {
+    await fill();
+    const { check } = await openCapture(mysql, { 'signal.data.collection': 'shop.singals' });
+    expect((await check()).findings).toContainEqual(
+      expect.objectContaining({
+        level: 'warning',
+        problem: expect.stringContaining('shop.singals'),
+      }),
+    );
   });
 
   test.for([
-    ['shop.signals', 'VARCHAR(99) CHARSET latin1', []],
-    ['ops.signals', 'JSON', []],
-    ['shop.signals', 'TEXT', ['t.shop.signals']],
-  ])('the signal table %s, with data of %s', async ([name, type, topics]) => {
+    ['shop.signals', 'VARCHAR(99) CHARSET latin1', 'shop.items'],
+    ['ops.signals', 'JSON', 'shop.items'],
+    ['shop.signals', 'TEXT', 'shop.*'],
+  ])('the signal table %s, with data of %s', async ([name, type, captured]) => {
+    const topics = captured === 'shop.*' ? ['t.shop.signals'] : [];
     await fill();
     await mysql.sql(`DROP DATABASE IF EXISTS ops; CREATE DATABASE ops;
       CREATE TABLE ${name} (a VARCHAR(42) PRIMARY KEY, b VARCHAR(32), c ${type})`);
     const pipeline = new Pipeline(mysql, {
       'signal.data.collection': name,
-      'table.include.list': topics.length > 0 ? 'shop.*' : 'shop.items',
+      'table.include.list': captured,
       'schema.history.internal.store.only.captured.tables.ddl': true,
     });
     await pipeline.catchUp();
@@ -491,6 +518,20 @@ describe('the include list', () => {
     delete pipeline.saved.position.captured;
     expect(await pipeline.catchUp()).toEqual([]);
     expect(summary(await pipeline.catchUp(only('shop.*')))).toEqual(['r other']);
+  });
+
+  test('no_data gives up the rest of a first snapshot, which a bare stop does not', async () => {
+    await mysql.shop(createItems() + insertItems(1, 30));
+    const pipeline = new Pipeline(mysql, {
+      ...UNLOCKED,
+      ...SMALL_CHUNKS,
+      'snapshot.mode': 'initial',
+    });
+    void pipeline.signal('stop-snapshot');
+    pipeline.afterFirstRows(() => pipeline.interrupt());
+    expect(await pipeline.catchUp()).toHaveLength(10);
+    expect(await pipeline.catchUp({ 'snapshot.mode': 'no_data' })).toEqual([]);
+    expect(pipeline.notifications.at(-1).type).toBe('ABORTED');
   });
 
   test('a table that is removed in mid-backfill is read no further', async () => {

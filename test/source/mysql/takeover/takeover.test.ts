@@ -101,7 +101,7 @@ describe.each([
     const changes = await resume(sent[indexOf('"one"')].offset);
     const reads = changes.filter((change) => change.includes(' r '));
     expect(reads).toContain('t.shop.c r {"id":999,"size":"m"}');
-    expect(changes.slice(reads.length)).toEqual(changesFrom(indexOf('"three"') + 1));
+    expect(changes.slice(0, -reads.length)).toEqual(changesFrom(indexOf('"three"') + 1));
   });
 
   test('an unfinished incremental snapshot is warned of, and puts the last row in doubt', async () => {
