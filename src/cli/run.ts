@@ -16,10 +16,12 @@ export interface RunOptions {
 export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promise<void> {
   const { store, signals, log } = gateway;
   const leadership = new Leadership(gateway);
+  const monitor = new Monitor(gateway.monitoring, gateway, leadership);
   let pipeline: RewindingPipeline | undefined;
   for (const signal of ['SIGTERM', 'SIGINT']) {
     process.once(signal, () => {
       log.info(`Stopping on ${signal}.`);
+      monitor.close();
       leadership.limitShutdown();
       // Before the pipeline starts there is nothing to drain or save.
       if (pipeline) pipeline.stop();
@@ -29,7 +31,6 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
   store.lease.lost.addEventListener('abort', () => pipeline?.stop());
 
   // Before the store is acquired, because a standby answers health checks.
-  const monitor = new Monitor(gateway.monitoring, gateway, leadership);
   const repairs = new RepairDesk(gateway.source);
   const routes: Route[] = [...monitorRoutes(monitor), ...signals.routes, ...repairs.routes];
   const service = { routes, isLeader: () => leadership.role === 'leader', log };

@@ -85,19 +85,25 @@ export class Monitor {
   lagSeconds(): number | null {
     const unread = this.source.lag.msAt(Date.now());
     if (unread === undefined || this.source.snapshots.isInitialRunning) return null;
-    return Math.round(Math.max(unread, this.stages.lagMs, this.engine.lagMs, 0)) / 1000;
+    const { stages, engine, parts } = this;
+    // Consumers see those records only once the checkpoint is committed with them.
+    const uncommitted = parts.delivery?.guarantee === 'exactly-once' ? engine.unsavedMs : 0;
+    return Math.round(Math.max(unread, stages.lagMs, engine.lagMs, uncommitted)) / 1000;
   }
 
+  /** The shutdown has begun. */
   close(): void {
     clearInterval(this.sampler);
-    this.noteStop();
+    this.stoppingSince ??= performance.now();
   }
 
   private read(saved: Checkpoint | undefined, options: ReadOptions): AsyncIterable<SourceBatch> {
     const { snapshots } = this.source;
     this.engine.checkpoint = saved;
     this.isReading = true;
-    options.signal.addEventListener('abort', () => this.noteStop());
+    // Reading starts again after a transaction of exactly-once delivery is aborted.
+    snapshots.endInitial();
+    options.signal.addEventListener('abort', () => this.source.lag.cut());
     const batches = this.parts.source.read(saved, {
       ...options,
       observer: this.source,
@@ -111,10 +117,6 @@ export class Monitor {
       },
     });
     return this.stages.batches(batches);
-  }
-
-  private noteStop(): void {
-    this.stoppingSince ??= performance.now();
   }
 
   private sample(): void {

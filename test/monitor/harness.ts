@@ -69,6 +69,7 @@ export function createMonitor({ limits = {}, link = {}, ...given } = {}) {
       pipeline.run(undefined, { untilCurrent: false, onSnapshotProgress() {} }).catch(() => {});
       return result;
     },
+    stop: () => pipeline.stop(),
     feed: (records) => {
       batches.push({ records, checkpoint: { position: ++position, schemas: null } });
       events.emit('fed');

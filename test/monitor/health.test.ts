@@ -116,6 +116,16 @@ test('a store that does not save ages the checkpoint, and an idle one does not',
   expect((await run.status()).checkpoint).toEqual({ ageSeconds: 0, savedAt: expect.any(Number) });
 });
 
+test('a pipeline that reads again is not shutting down, and its snapshot starts afresh', async () => {
+  const run = createMonitor({ limits: { hangMs: 0 } }).run();
+  await reaches(run, 'streaming');
+  run.observer.snapshotPlanned([{ table: 'shop.a', estimatedRows: 9 }]);
+  run.onSnapshotProgress({ table: 'shop.a', rows: 5 });
+  run.stop();
+  expect(run.monitor.health()).toMatchObject({ state: 'snapshotting', isLive: true });
+  expect(await reaches(run.run(), 'streaming')).toMatchObject({ isReady: true, isLive: true });
+});
+
 test('a lease in doubt is not blamed on the sink', async () => {
   const lease = { ...LIFELONG_LEASE, isValid: () => false, untilValid: never };
   const store = { isShared: true, lease, save: async () => {} };
@@ -141,6 +151,10 @@ test('the lag of reading is right when idle, in a backlog and through an outage'
   expect(after(30_000)).toBe(80_000);
   lag.read(Date.now() - 20, false);
   expect([after(0), after(1000), after(3_600_000)]).toEqual([20, 0, 0]);
+
+  // A blocking snapshot, long after the last change.
+  lag.read(undefined, true);
+  expect(after(7000)).toBe(7000);
 
   // A heartbeat, and then nothing.
   lag.read(undefined, false);

@@ -70,6 +70,9 @@ test('a standby reads no binlog, stops at once, or takes over after SIGTERM with
   const streams = await readers(mysql);
   const [standby, spare] = await Promise.all([pipeline.standBy(), pipeline.standBy()]);
   expect(standby.stderr).toContain(`process ${leader.pid} on`);
+  const url = await standby.url();
+  expect((await fetch(`${url}/q/health`)).status).toBe(200);
+  expect(await (await fetch(`${url}/q/metrics`)).text()).toMatch(/^tailrace_leader\S+ 0$/m);
   expect(await spare.kill()).toBe(0);
   expect(streams).toEqual(expect.arrayContaining(await readers(mysql)));
 

@@ -34,14 +34,22 @@ export class Snapshots {
   update(progress: SnapshotProgress | undefined): void {
     const { running } = this;
     if (!running) return;
+    if (!progress) return this.endInitial();
     if (running.current) running.current.state = 'done';
-    if (!progress) return void (this.running = undefined);
     const current = (running.current = this.initial.get(progress.table));
     if (current) {
       current.state = 'reading';
       current.rows += progress.rows - running.rows;
     }
     running.rows = progress.rows;
+  }
+
+  /** The tables that an interrupted one has left become an incremental snapshot. */
+  endInitial(): void {
+    if (!this.running) return;
+    if (this.running.current) this.running.current.state = 'done';
+    for (const [name, { state }] of this.initial) if (state !== 'done') this.initial.delete(name);
+    this.running = undefined;
   }
 
   summary(): SnapshotStatus | null {

@@ -16,8 +16,8 @@ export class SourceLag {
 
   read(committedAt: number | undefined, hasMore: boolean): void {
     this.heardAt = Date.now();
-    if (committedAt !== undefined || this.completeAt === undefined || this.isCut) {
-      this.completeAt = committedAt ?? this.completeAt ?? this.heardAt;
+    if (committedAt !== undefined || hasMore || !this.hasBegun || this.isCut) {
+      this.completeAt = committedAt ?? this.heardAt - (this.msAt(this.heardAt) ?? 0);
       this.movedAt = this.heardAt;
     }
     this.hasMore = hasMore;

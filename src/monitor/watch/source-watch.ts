@@ -48,6 +48,7 @@ export class SourceWatch implements SourceObserver {
   }
 
   logRead(committedAt: number | undefined, hasMore: boolean): void {
+    this.snapshots.endInitial();
     this.lag.read(committedAt, hasMore);
   }
 
