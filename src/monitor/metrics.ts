@@ -70,7 +70,7 @@ function snapshotFamilies({ snapshot }: Figures) {
     of('tables', 'The tables that it covers.', ({ tables }) => tables),
     of('tables_remaining', 'Those that are not done.', (s) => s.tables - s.tablesDone),
     of('rows', 'The rows that it has read.', ({ rows }) => rows),
-    of('rows_estimated', "The server's estimate of all its rows.", (s) => s.estimatedRows),
+    of('rows_estimated', "The server's estimate of all its rows.", (s) => s.estimatedRows ?? 0),
   ];
 }
 

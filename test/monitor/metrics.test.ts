@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
+import { formatStatus } from '../../src/monitor/status/terminal.js';
 import { Tables } from '../../src/monitor/watch/tables.js';
 import { installPromtool } from '../../tools/install/promtool.js';
 import { run } from '../../tools/support/child.js';
@@ -129,6 +130,12 @@ test('snapshots show their progress, also over a lost connection', async () => {
   );
   const { tables: shown } = await run.status();
   expect(shown.map(({ snapshot }) => snapshot.state)).toEqual(['paused', 'failed']);
+
+  const unsized = { id: 'new', table: 'shop.a', state: 'reading', rows: 5 };
+  run.onBackfillProgress({ paused: false, tables: [unsized] });
+  const printed = formatStatus(await run.status(), {});
+  expect(printed).toMatch(/^Incremental snapshot +5 rows, 0 of 1 table done$/m);
+  expect(printed).toMatch(/^shop\.a .* reading$/m);
 });
 
 test('promtool finds no fault in a scrape', async () => {

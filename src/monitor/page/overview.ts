@@ -8,6 +8,7 @@ import {
   duration,
   percentOf,
   STATES,
+  titleOf,
   type Tone,
   totalOf,
 } from '../status/wording.js';
@@ -57,8 +58,7 @@ function showFigures({ changesPerSecond, changes, lag, state }: Status): void {
 function showSnapshot({ snapshot }: Status): void {
   byId('snapshot').hidden = !snapshot;
   if (!snapshot) return;
-  const name = snapshot.kind === 'initial' ? 'Snapshot' : 'Incremental snapshot';
-  setText('snapshot-title', `${name}: ${percentOf(snapshot)}%`);
+  setText('snapshot-title', titleOf(snapshot));
   setText('snapshot-text', describeSnapshot(snapshot));
   byId<HTMLProgressElement>('snapshot-bar').value = percentOf(snapshot);
 }

@@ -132,7 +132,7 @@ function countCell(value: number): HTMLElement {
 function snapshotCell(table: TableStatus): (Node | string)[] {
   const text = describeTableState(table) || UNKNOWN;
   const { snapshot, dropped } = table;
-  if (dropped || snapshot?.state !== 'reading') {
+  if (dropped || snapshot?.state !== 'reading' || snapshot.estimatedRows === null) {
     return [element('span', text === 'failed' ? 'alarm' : 'quiet', text)];
   }
   const bar = element('progress', '');

@@ -42,7 +42,7 @@ export interface SnapshotStatus {
   readonly tables: number;
   readonly tablesDone: number;
   readonly rows: number;
-  readonly estimatedRows: number;
+  readonly estimatedRows: number | null;
 }
 
 export interface SinkStatus {

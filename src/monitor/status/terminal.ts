@@ -10,9 +10,9 @@ import {
   describeSnapshot,
   describeTableState,
   duration,
-  percentOf,
   plural,
   STATES,
+  titleOf,
   totalOf,
   UNKNOWN,
 } from './wording.js';
@@ -101,10 +101,7 @@ function overview(status: Status): Row[] {
     ['Delivered', `${delivered}, ${plural(status.deadLetters, 'dead letter')}`],
     ['Position', `${source.position ?? UNKNOWN}${saved}`],
   ];
-  if (snapshot) {
-    const label = snapshot.kind === 'initial' ? 'Snapshot' : 'Incremental snapshot';
-    progress.push([label, `${percentOf(snapshot)}%: ${describeSnapshot(snapshot)}`]);
-  }
+  if (snapshot) progress.push([titleOf(snapshot), describeSnapshot(snapshot)]);
   return [
     ...(status.isLeader ? progress : []),
     ['Last error', lastError ? `${ago(lastError.at, now)}: ${lastError.text}` : 'none'],

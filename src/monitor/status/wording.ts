@@ -66,21 +66,31 @@ export function totalOf(changes: Readonly<ChangeCounts>): number {
   return changes.create + changes.update + changes.delete + changes.truncate + changes.read;
 }
 
-/** The total is the server's estimate, so the end is never promised. */
-export function percentOf({ rows, estimatedRows }: SnapshotStatus | TableSnapshot): number {
-  return Math.min(Math.floor((rows / Math.max(estimatedRows ?? Infinity, 1)) * 100), 99);
+/** The total is the server's estimate, so the end is never promised. Without one, tables count. */
+export function percentOf(snapshot: SnapshotStatus | TableSnapshot): number {
+  const { rows, estimatedRows } = snapshot;
+  const ofTables = 'tables' in snapshot ? snapshot.tablesDone / snapshot.tables : 0;
+  const share = estimatedRows === null ? ofTables : rows / Math.max(estimatedRows, 1);
+  return Math.min(Math.floor(share * 100), 99);
+}
+
+export function titleOf(snapshot: SnapshotStatus): string {
+  const name = snapshot.kind === 'initial' ? 'Snapshot' : 'Incremental snapshot';
+  return snapshot.estimatedRows === null ? name : `${name}: ${percentOf(snapshot)}%`;
 }
 
 export function describeSnapshot(snapshot: SnapshotStatus): string {
   const { tables, tablesDone, rows, estimatedRows, isPaused } = snapshot;
-  const total = estimatedRows > rows ? ` of about ${count(estimatedRows)}` : '';
+  const total =
+    estimatedRows !== null && estimatedRows > rows ? ` of about ${count(estimatedRows)}` : '';
   const progress = `${count(rows)}${total} rows, ${count(tablesDone)} of ${plural(tables, 'table')} done`;
   return isPaused ? `${progress}; paused` : progress;
 }
 
 export function describeTableState({ snapshot, dropped }: TableStatus): string {
   if (dropped) return 'dropped';
-  return snapshot?.state === 'reading' ? `${percentOf(snapshot)}%` : (snapshot?.state ?? '');
+  if (snapshot?.state !== 'reading') return snapshot?.state ?? '';
+  return snapshot.estimatedRows === null ? 'reading' : `${percentOf(snapshot)}%`;
 }
 
 /** The table that is being read, then the busiest. */

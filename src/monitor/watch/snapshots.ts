@@ -63,15 +63,14 @@ export class Snapshots {
     const open = new Set(all.filter(isUnfinished).map(({ id }) => id));
     if (open.size === 0) return null;
     const tables = all.filter(({ id }) => open.has(id));
+    const sizes = tables.map((table) => (isUnfinished(table) ? table.estimatedRows : table.rows));
     return {
       kind: 'incremental',
       isPaused: paused,
       tables: tables.length,
       tablesDone: sum(tables, (table) => Number(!isUnfinished(table))),
       rows: sum(tables, ({ rows }) => rows),
-      estimatedRows: sum(tables, (table) =>
-        isUnfinished(table) ? Math.max(table.estimatedRows ?? 0, table.rows) : table.rows,
-      ),
+      estimatedRows: sizes.includes(undefined) ? null : sum(sizes, (size) => size!),
     };
   }
 
