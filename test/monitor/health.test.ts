@@ -116,6 +116,17 @@ test('a store that does not save ages the checkpoint, and an idle one does not',
   expect((await run.status()).checkpoint).toEqual({ ageSeconds: 0, savedAt: expect.any(Number) });
 });
 
+test('under exactly-once delivery, a change lags until it is committed', async () => {
+  const commit = gate();
+  const store = { lease: LIFELONG_LEASE, save: commit.answer };
+  const run = createMonitor({ store, delivery: { guarantee: 'exactly-once' } }).run();
+  run.feed([ROW]);
+  await until('lag', () => run.monitor.tables.totals.update && run.monitor.lagSeconds() > 0.1);
+  commit.open();
+  await until('no lag', () => run.monitor.lagSeconds() === 0);
+  expect((await run.status()).checkpoint.ageSeconds).toBe(0);
+});
+
 test('a pipeline that reads again is not shutting down, and its snapshot starts afresh', async () => {
   const run = createMonitor({ limits: { hangMs: 0 } }).run();
   await reaches(run, 'streaming');
