@@ -9,6 +9,7 @@ import { adminConfig, startFront } from './aws/front.js';
 import { kinesis } from './aws/protocols.js';
 
 const SHARDS = 2;
+const PAGE = 10_000;
 
 /** kinesalite, in this process. */
 export async function startKinesis() {
@@ -28,9 +29,14 @@ export async function startKinesis() {
 
   async function readShard(StreamName: string, ShardId: string | undefined) {
     const start = { StreamName, ShardId, ShardIteratorType: 'TRIM_HORIZON' } as const;
-    const { ShardIterator } = await admin.getShardIterator(start);
-    const { Records = [] } = await admin.getRecords({ ShardIterator });
-    return Records.map(({ PartitionKey, Data }) => ({
+    let { ShardIterator } = await admin.getShardIterator(start);
+    const pages = [];
+    do {
+      const page = await admin.getRecords({ ShardIterator, Limit: PAGE });
+      pages.push(page.Records ?? []);
+      ShardIterator = page.NextShardIterator;
+    } while (pages.at(-1)!.length === PAGE);
+    return pages.flat().map(({ PartitionKey, Data }) => ({
       key: PartitionKey,
       value: Buffer.from(Data!),
     }));
@@ -47,7 +53,7 @@ export async function startKinesis() {
         return StreamDescription?.StreamStatus === 'ACTIVE';
       });
     },
-    /** Shard after shard, up to 10,000 records of each. */
+    /** Shard after shard. */
     async records(StreamName: string) {
       const { Shards = [] } = await admin.listShards({ StreamName });
       return (

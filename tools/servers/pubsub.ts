@@ -79,6 +79,7 @@ export async function startPubsub() {
     /** Has TLS, and wants a token of the service account `tailrace@…`. */
     secureAddress,
     certificate,
+    pid: () => child.pid!,
     createTopic: (topic: string) => ask<unknown>('create', topic),
     fail: (topic: string, fault: PubsubFault) =>
       ask<unknown>('fail', topic, { every: 1, times: 2 ** 30, ...fault }),

@@ -30,6 +30,7 @@ export interface Pulsar {
   token: string;
   /** Calls the admin API, as in `admin('PUT', 'persistent/public/default/a/partitions', 3)`. */
   admin(this: void, method: string, resource: string, body?: unknown): Promise<unknown>;
+  pid(this: void): number;
   kill(this: void): Promise<void>;
   /** Crashes it if it still runs, and starts it on the same ports and data. */
   restart(this: void): Promise<void>;
@@ -106,6 +107,7 @@ export async function startPulsar(options: PulsarOptions = {}): Promise<Pulsar> 
     caFile,
     token,
     admin,
+    pid: () => broker.pid!,
     kill,
     async restart() {
       await kill();

@@ -21,6 +21,7 @@ export interface RabbitMq {
   streamPort: number;
   streamTlsPort: number;
   caFile: string;
+  pid(this: void): number;
   /** Crashes the broker or, given SIGTERM, lets it say goodbye to its clients. */
   kill(this: void, signal?: NodeJS.Signals): Promise<void>;
   /**
@@ -87,6 +88,7 @@ export async function startRabbitMq(config: string[] = []): Promise<RabbitMq> {
   return {
     ...ports,
     caFile,
+    pid: () => broker.pid!,
     kill,
     async untilStreamsAreDurable() {
       const file = path.join(dir, 'data', NODE, 'coordination', NODE, 'names.dets');
