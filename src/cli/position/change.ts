@@ -43,7 +43,7 @@ export async function setPosition(
         : { checkpoint: saved, takenAt: new Date().toISOString() };
     await saveBackup(backups, { ...kept, replacedBy: checkpoint.position });
     await gateway.store.save(checkpoint);
-    page.say(`\nSaved in ${gateway.store.location}. The next start carries on from there.`);
+    page.conclude(`Saved in ${gateway.store.location}. The next start carries on from there.`);
     if (kept.checkpoint)
       page.say(`\`tailrace position restore\` puts back the backup, from ${backups.location}.`);
   });
@@ -70,7 +70,7 @@ export async function restorePosition(gateway: Gateway, options: ChangeOptions):
     if (!checkpoint) return;
 
     await gateway.store.save(checkpoint);
-    page.say(`\nSaved in ${gateway.store.location}. The next start carries on from there.`);
+    page.conclude(`Saved in ${gateway.store.location}. The next start carries on from there.`);
     if (!saved) return;
     await saveBackup(backups, {
       checkpoint: saved,
@@ -136,7 +136,7 @@ async function agreeOn(
   const move = await positions.planMove(saved, target);
   explain(page, positions, saved, move);
   if (dryRun) {
-    page.say('\nA dry run: nothing was changed.');
+    page.conclude('A dry run: nothing was changed.');
     return undefined;
   }
   if (yes || (await confirm())) return move.checkpoint;

@@ -21,6 +21,12 @@ export class Page {
     process.stdout.write(`${neutralise(this.redact(text))}\n`);
   }
 
+  /** After an empty line. */
+  conclude(text: string): void {
+    this.say('');
+    this.say(text);
+  }
+
   field(label: string, ...lines: (string | undefined)[]): void {
     for (const [index, line] of lines.filter(Boolean).entries())
       this.say((index === 0 ? label : '').padEnd(LABEL_WIDTH) + line);

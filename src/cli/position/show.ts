@@ -67,7 +67,7 @@ function print(page: Page, { state, origin, place, unfinished, standing, failure
   page.field(
     'Purge',
     ...describePurge(standing),
-    `${printBytes(marginBytes)} of older log goes first`,
+    marginBytes > 0 ? `${printBytes(marginBytes)} of older log goes first` : 'no older log is left',
   );
 }
 

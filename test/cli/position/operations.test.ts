@@ -227,6 +227,22 @@ test("with only Debezium's state, it shows and moves that, and leaves its files 
   expect(fs.readFileSync(path.join(operator.dir, 'offsets.dat'))).toEqual(offsets);
 });
 
+test('files from before GTIDs were turned on are left out, as the server no longer sends them', async () => {
+  const setModes = (...modes) =>
+    mysql.sql(modes.map((mode) => `SET GLOBAL gtid_mode = ${mode}`).join(';'));
+  await mysql.shop(CREATE);
+  await forgetBinlog(mysql);
+  await setModes('ON_PERMISSIVE', 'OFF_PERMISSIVE');
+  const anonymous = await here(mysql);
+  await mysql.shop(insert(1));
+  await setModes('ON_PERMISSIVE', 'ON');
+  await mysql.shop(insert(2));
+  const operator = new Operator(mysql);
+  expect(await operator.refuse('--yes', anonymous.at)).toContain('under another gtid_mode');
+  expect(await operator.set('--earliest')).toMatch(/Delivers +1 transaction,[^]*\n\nSaved in/);
+  expect(await operator.rows()).toEqual([{ id: 2, a: 2 }]);
+});
+
 test('after a failover, past schemas serve on a server with other files that began from a backup', async () => {
   const operator = await started();
   const backup = await here(mysql);

@@ -5,11 +5,24 @@ import type { Transaction } from '../binlog/transactions.js';
 import type { CaptureContext } from '../context.js';
 import type { BinlogLocation, BinlogPosition } from '../position.js';
 import { bytesBetween } from '../server/backlog.js';
+import { isServerError } from '../server/errors.js';
 import type { BinlogFile, Server } from '../server/server.js';
 import { microsOf } from '../stream/change-decoder.js';
 import { walk, type Step } from './steps.js';
 
 export const FIRST_OFFSET = 4;
+
+const OTHER_GTID_MODE =
+  /^Cannot replicate (?:anonymous |GTID-)transaction .*?at file (?:\S*\/)?(\S+),/;
+
+class Unreadable extends FatalError {
+  constructor(readonly file: string) {
+    super(
+      `The server no longer sends ${file}, which was written under another gtid_mode.`,
+      'Choose a target in a later file.',
+    );
+  }
+}
 
 /** One server's binlog, as far as it went at one moment. */
 export class Binlog {
@@ -63,7 +76,21 @@ export class Binlog {
   ): Promise<void> {
     const { server, charsets, filter } = this.context;
     const rules = { traits: server.traits, charsets, captures: filter.captures.bind(filter) };
-    return walk(server.connector, rules, [from, to], visit);
+    return walk(server.connector, rules, [from, to], visit).catch((error: unknown) => {
+      const file = isServerError(error, 1236) && OTHER_GTID_MODE.exec(error.reason)?.[1];
+      throw file ? new Unreadable(file) : error;
+    });
+  }
+
+  async oldestReadableFile(file = this.oldestFile): Promise<string> {
+    try {
+      await this.walk({ file, offset: FIRST_OFFSET }, this.end, () => false);
+      return file;
+    } catch (error) {
+      const next = error instanceof Unreadable && this.files[this.indexOf(error.file) + 1]?.file;
+      if (!next || this.indexOf(next) <= this.indexOf(file)) throw error;
+      return this.oldestReadableFile(next);
+    }
   }
 
   gtidsBefore(file: string): Promise<GtidSet> {

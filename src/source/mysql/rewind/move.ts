@@ -33,9 +33,10 @@ export async function moveTo(
   const file = await earlierFile(binlog, from, target.file);
   let attempt = await attemptFrom(binlog, origin, target, file, !from);
   // Older files may have a table's CREATE or a transaction's XA PREPARE, and are read only if so.
-  const isWanting = !attempt.schemas || attempt.refusal || attempt.relearns;
-  if (isWanting && (from || file !== binlog.oldestFile))
-    attempt = await attemptFrom(binlog, origin, target, binlog.oldestFile, true);
+  if (!attempt.schemas || attempt.refusal || attempt.relearns) {
+    const oldest = await binlog.oldestReadableFile();
+    if (from || oldest !== file) attempt = await attemptFrom(binlog, origin, target, oldest, true);
+  }
   if (attempt.refusal) throw attempt.refusal;
 
   const { survey, schemas } = attempt;

@@ -25,8 +25,11 @@ export function tablesAtTarget(
   const catalog = new Catalog(traits, anchor.schemas);
   const past = new PastSchemas(anchor.schemas);
   if (earlier) {
+    let file: string | undefined;
     for (const { position, query } of before.slice(before.indexOf(earlier)).filter(isDdl)) {
-      past.noteChange(position, catalog.state());
+      // Listing the tables for every statement would be quadratic.
+      if (position.file !== file) past.noteChange(position, catalog.state());
+      ({ file } = position);
       catalog.apply(query);
     }
   } else {

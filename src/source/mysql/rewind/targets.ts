@@ -11,14 +11,14 @@ const MYSQL_GTIDS = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}(?:(?::[a-z_]\w*)?
 const MARIADB_GTID = /^\d+-\d+-\d+$/;
 const USE_EARLIEST = 'With --earliest, capture starts at the oldest change that is left.';
 
-export function resolveTarget(
+export async function resolveTarget(
   binlog: Binlog,
   target: Exclude<MoveTarget, { kind: 'checkpoint' }>,
   saved: BinlogPosition | undefined,
 ): Promise<BinlogPosition> {
   switch (target.kind) {
     case 'earliest':
-      return seek(binlog, binlog.oldestFile, () => false);
+      return seek(binlog, await binlog.oldestReadableFile(), () => false);
     case 'latest':
       return seek(binlog, binlog.end.file, () => true);
     case 'next':
@@ -36,13 +36,13 @@ export function resolveTarget(
 async function seek(
   binlog: Binlog,
   firstFile: string,
-  passes: (transaction: Transaction, before: GtidSet) => boolean,
+  passes: (transaction: Transaction) => boolean,
 ): Promise<BinlogPosition> {
   const { server } = binlog;
   const gtids = await binlog.gtidsBefore(firstFile);
   let next: Transaction | undefined;
   await binlog.walk({ file: firstFile, offset: FIRST_OFFSET }, binlog.end, ({ transaction }) => {
-    if (!passes(transaction, gtids)) next = transaction;
+    if (!passes(transaction)) next = transaction;
     else if (transaction.opening?.gtid) gtids.add(transaction.opening.gtid);
     return !next;
   });
@@ -53,8 +53,7 @@ async function seek(
     offset,
     fileCreated: await binlog.createdAt(file),
     gtids: gtids.toString(),
-    // The next transaction may be from before GTIDs were turned on.
-    byGtid: server.usesGtids && (!next || next.opening?.gtid !== undefined),
+    byGtid: server.usesGtids,
   };
 }
 
@@ -135,8 +134,10 @@ async function afterGtids(binlog: Binlog, wanted: GtidSet): Promise<BinlogPositi
       `Give all transactions before the position. ${USE_EARLIEST}`,
     );
   }
-  const position = await seek(binlog, file, ({ opening }, before) =>
-    opening?.gtid ? wanted.has(opening.gtid) : wanted.minus(before) !== '',
+  const position = await seek(
+    binlog,
+    file,
+    ({ opening }) => !opening?.gtid || wanted.has(opening.gtid),
   );
   // By their text, as MariaDB's sets compare only sequence numbers.
   const itemsOf = (set: string): string => set.split(',').sort().join();
