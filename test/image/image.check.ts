@@ -71,6 +71,7 @@ test("it runs Node 24 as Debezium Server's user, who can write only data and tem
   expect(
     writable.filter((file) => !/^\/(?:debezium\/data|(?:var\/)?tmp|run\/lock)$/.test(file)),
   ).toEqual([]);
+  expect(Object.keys(image.config.Volumes)).toEqual(['/debezium/data']);
   expect(image.config.Env).toContain('IMAGE_DEFAULTS=-Dquarkus.http.host=0.0.0.0');
   expect((await exec(['test', '-w', '/debezium/data'], { user: '1000650000:0' })).code).toBe(0);
 });
@@ -79,7 +80,6 @@ test('it captures MySQL into Kafka, is healthy, stops on SIGTERM and resumes', a
   const port = await freePort();
   const volumes = {
     '/debezium/config': await configVolume(`quarkus.http.port=${port}`),
-    '/debezium/data': volume(),
     '/tmp': volume(),
   };
   const { Entrypoint, Cmd, Healthcheck } = image.config;
@@ -116,9 +116,10 @@ test("a sink that is mounted anywhere imports 'tailrace', with the older conf di
   fs.copyFileSync(projectPath('examples/folder-sink.mjs'), path.join(plugins, 'sink.mjs'));
   const conf = await configVolume(
     'debezium.sink.type=/plugins/sink.mjs',
-    'debezium.sink.folder.path=data',
+    'debezium.sink.folder.path=/out',
+    'debezium.source.offset.storage.file.filename=/out/offsets.dat',
   );
-  const volumes = { '/debezium/conf': conf, '/debezium/data': data, '/plugins': plugins };
+  const volumes = { '/debezium/conf': conf, '/out': data, '/plugins': plugins };
   const command = [...image.config.Entrypoint, 'run', '--until-current'];
   const gateway = image.start(command, { volumes, env });
   if ((await gateway.exited) !== 0) throw gateway.failure('It stopped');

@@ -16,7 +16,10 @@ export interface ImageConfig {
 }
 
 export interface RunOptions {
-  /** Directories of this machine, by their path in the container. */
+  /**
+   * Directories of this machine, by their path in the container. At a path that the image declares
+   * a volume, Buildah 1.28 may mount the container's own instead, which lasts from run to run.
+   */
   volumes?: Record<string, string>;
   env?: Record<string, string>;
   user?: string;
