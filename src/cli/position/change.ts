@@ -92,7 +92,7 @@ function targetOf({ at, gtids, time, earliest, next }: TargetOptions): MoveTarge
 /** The state is held from before it is read, so that no gateway can move it under the plan. */
 async function asWriter(
   { store, createBackupStore, redact }: Gateway,
-  { dryRun }: ChangeOptions,
+  { yes, dryRun }: ChangeOptions,
   change: (backups: StateStore, page: Page) => Promise<void>,
 ): Promise<void> {
   if (store.location === 'memory') {
@@ -104,7 +104,8 @@ async function asWriter(
   const page = new Page(redact);
   const backups = createBackupStore();
   try {
-    if (!dryRun) {
+    // With nobody to agree, it will only explain.
+    if (!dryRun && (yes || process.stdin.isTTY)) {
       await store.acquire().catch(explainRefusal);
       await backups.acquire();
     }
