@@ -31,10 +31,7 @@ export function comparable(kind: ColumnKind, cell: unknown): string {
     case 'date':
     case 'datetime':
     case 'instant':
-      return text.replace(/ (\d\d:[\d:.]+)(?:\+00)?/, (_, time: string) => {
-        const short = withoutTrailingZeros(time);
-        return short === '00:00:00' ? '' : ` ${short}`;
-      });
+      return comparableMoment(text);
     case 'json':
       return comparableJson(text);
     default:
@@ -42,28 +39,46 @@ export function comparable(kind: ColumnKind, cell: unknown): string {
   }
 }
 
-function withoutTrailingZeros(text: string): string {
-  return text.includes('.') ? text.replace(/\.?0*$/, '') : text;
+/** PostgreSQL adds a zone, which is UTC, and then an era. */
+function comparableMoment(text: string): string {
+  if (text.endsWith(' BC')) return `${comparableMoment(text.slice(0, -3))} BC`;
+  const short = withoutTrailingZeros(text.endsWith('+00') ? text.slice(0, -3) : text);
+  return short.endsWith(' 00:00:00') ? short.slice(0, -9) : short;
 }
 
-/** A target may reorder members, and keeps any number but a 64-bit integer as a double. */
+function withoutTrailingZeros(text: string): string {
+  if (!text.includes('.')) return text;
+  let end = text.length;
+  while (text[end - 1] === '0') end--;
+  return text.slice(0, text[end - 1] === '.' ? end - 1 : end);
+}
+
+/** A target may reorder members, and spell strings and numbers in its own way. */
 function comparableJson(text: string): string {
-  const marked = text.replace(JSON_TOKENS, (token) => {
-    if (token.startsWith('"')) return `"s${token.slice(1)}`;
-    const isInteger = /^-?\d{1,20}$/.test(token) && BigInt(token) < 2n ** 64n;
-    const number = Number(token);
-    if (isInteger && BigInt(token) >= -(2n ** 63n)) return `"n${BigInt(token)}"`;
-    return `"n${Number.isInteger(number) ? BigInt(number) : number}"`;
-  });
   try {
-    return JSON.stringify(JSON.parse(marked), (_, value: unknown) =>
-      typeof value === 'object' && value !== null && !Array.isArray(value)
-        ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-        : value,
-    );
+    // JSON.parse would round a long integer, so that goes through it as marked text.
+    const isShort = !/\d{16}/.test(text);
+    return sortedText(JSON.parse(isShort ? text : text.replace(JSON_TOKENS, marked)));
   } catch {
     return text;
   }
+}
+
+/** A target keeps any number but a 64-bit integer as a double. */
+function marked(token: string): string {
+  if (!/^-?\d{16,20}$/.test(token) || Number.isSafeInteger(Number(token))) return token;
+  const integer = BigInt(token);
+  const isExact = integer >= -(2n ** 63n) && integer < 2n ** 64n;
+  return isExact ? `{"\\u0000integer":"${token}"}` : token;
+}
+
+function sortedText(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(sortedText).join()}]`;
+  const members = Object.keys(value)
+    .sort()
+    .map((name) => `${JSON.stringify(name)}:${sortedText(value[name as keyof object])}`);
+  return `{${members.join()}}`;
 }
 
 /** Undoes the mapping for the types that keys have. The caller checks it by mapping it again. */

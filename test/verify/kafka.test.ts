@@ -5,7 +5,7 @@ import { startKafka } from '../../tools/servers/kafka.js';
 import { until } from '../../tools/support/until.js';
 import { series, useMysql } from '../e2e/harness.js';
 import { readTopic } from '../sinks/kafka/harness.js';
-import { Audited, DIFFERS, EQUAL, ITEMS, NOT_VERIFIED, unwrap } from './harness.js';
+import { Audited, DIFFERS, EQUAL, ITEMS, keepWriting, NOT_VERIFIED, unwrap } from './harness.js';
 import { scenarios, unlogged } from './scenarios.js';
 
 const mysql = useMysql();
@@ -50,6 +50,7 @@ const DAMAGE = unlogged(`INSERT INTO items VALUES (30, 'x'); DELETE FROM items W
   UPDATE items SET note = 'y' WHERE id = 6`);
 
 test.each([
+  ['exactly-once delivery', { 'tailrace.delivery': 'exactly-once' }],
   [
     'schemas, no tombstones and transaction metadata',
     {
@@ -84,6 +85,7 @@ test.each([
   const deployment = new Audited(mysql, { ...kafkaProperties(kafka), ...properties });
   await deployment.stream();
   await mysql.shop(`${CHANGES}; ${DAMAGE}`);
+  await keepWriting(mysql, (n) => `UPDATE items SET note = 'hot ${n}' WHERE id = 1`);
   expect(await deployment.verify(['--repair'])).toMatchObject({
     code: EQUAL,
     text: expect.stringMatching(/1 missing, 1 stale, 1 surplus.*has sent 2 rows, 1 delete\./s),
