@@ -220,6 +220,9 @@ test.each([
   ['Pipeline b needs', two(pipeline('a', 1, 'p'), { name: 'b' })],
   ['state under the name p', two(pipeline('a', 1, 'p'), pipeline('b', 2, 'q', named))],
   ['both mount the claim c', { ...shares(['s.a'], ['s.b']), persistence: { existingClaim: 'c' } }],
+  ...['debezium.sink.kafka.producer.transactional.id', 'tailrace.delivery.checkpoint.topic'].map(
+    (key) => [`the same ${key}`, shares(['s.a'], ['s.b'], { ...NO_DDL, [key]: 'one' })],
+  ),
   ['both capture s\\.Orders', shares(['s\\.Orders'], ['s\\.order.*'])],
   ['publish each DDL statement', shares(['s.a'], ['s.b'], {})],
   ['with a part of its count', shares(['s.a'], ['s.b'], { ...NO_DDL, ...transactions })],

@@ -86,6 +86,12 @@
 {{- if eq $a.stateName $b.stateName -}}
   {{- fail (printf "%s would both keep their state under the name %s. Give each its own tailrace.pipeline.name." $both $a.stateName) -}}
 {{- end -}}
+{{- range list "debezium.sink.kafka.producer.transactional.id" "tailrace.delivery.checkpoint.topic" -}}
+  {{- $value := get $a.properties . | trim -}}
+  {{- if and $value (eq $value (get $b.properties . | trim)) -}}
+    {{- fail (printf "%s have the same %s, so each would shut the other out. Remove it, or give each its own." $both .) -}}
+  {{- end -}}
+{{- end -}}
 {{- $claim := $a.persistence.existingClaim -}}
 {{- if and $claim (eq $claim $b.persistence.existingClaim) $a.persistence.enabled $b.persistence.enabled (not (has "ReadWriteMany" $a.persistence.accessModes)) -}}
   {{- fail (printf "%s both mount the claim %s. Name it under one pipeline or, if several nodes can mount it, set persistence.accessModes to [ReadWriteMany]." $both $claim) -}}
