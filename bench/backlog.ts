@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Gateway, captureProperties, kafkaProperties } from '../tools/gateway.js';
@@ -6,6 +7,7 @@ import { startMysql } from '../tools/servers/mysql.js';
 import { tempDir } from '../tools/support/cleanup.js';
 import type { Properties } from '../tools/support/properties.js';
 import { until } from '../tools/support/until.js';
+import { tallyCommitted } from './committed.js';
 import type { Product } from './products.js';
 import { resourceUsage } from './usage.js';
 import type { Workload } from './workload.js';
@@ -90,15 +92,25 @@ export async function loadBacklog(
       if (position) fs.cpSync(position, dir, { recursive: true });
       await recreateTopics(kafka, topics);
       const launch = await product.launcher();
+      const all = { ...properties, ...more };
+      const isTransactional = all['tailrace.delivery'] === 'exactly-once';
+      const tally = isTransactional ? tallyCommitted(kafka, topics) : undefined;
+      // Or it would carry on from the last round.
+      if (tally) all['tailrace.delivery.checkpoint.topic'] = `checkpoint-${randomUUID()}`;
       const serverSecondsBefore = await serverSeconds();
       const launchedAt = performance.now();
-      const gateway = await launch(dir, { ...properties, ...more });
-      const count = () => countRecords(kafka, topics);
+      const gateway = await launch(dir, all);
+      const count = () => tally?.estimate() ?? countRecords(kafka, topics);
       const { emptyAt, firstAt, lastAt } = await watch(gateway, count, workload.records);
       const { cpuSeconds, peakMegabytes } = await resourceUsage(gateway.pid!);
       const serverSecondsUsed = (await serverSeconds()) - serverSecondsBefore;
+      if (tally)
+        await gateway.until(
+          'the last commit',
+          async () => (await tally.count()) >= workload.records,
+        );
       await gateway.kill();
-      const total = await count();
+      const total = await (tally?.count().finally(tally.close) ?? count());
       if (total !== workload.records) {
         throw gateway.failure(`Delivered ${total} records, not ${workload.records}`);
       }

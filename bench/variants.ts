@@ -38,6 +38,7 @@ export async function compareVariants(
   const registries = [await startRegistry(), await startRegistry()] as const;
   const variants: Record<string, Properties> = {
     json: {},
+    'json, exactly once': { 'tailrace.delivery': 'exactly-once' },
     'json, schemas': { 'debezium.format.schemas.enable': true },
     avro: format('avro', { 'schema.registry.url': registries[0].url }),
     protobuf: format('protobuf', { 'schema.registry.url': registries[1].url }),

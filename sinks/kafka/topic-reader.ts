@@ -19,6 +19,7 @@ export interface ReaderOptions {
 /** A transaction that stays open hides the end of a partition. */
 export class HeldBack extends Error {}
 
+/** By its name, or to this user. */
 export class Forbidden extends FatalError {}
 
 const [EARLIEST, LATEST] = [-2, -1];
@@ -207,6 +208,6 @@ export class TopicReader {
     if (code === Code.topicAuthorizationFailed) {
       throw new Forbidden(problem, 'Grant this user Read on the topic.');
     }
-    throw code === Code.invalidTopic ? new FatalError(problem) : new Error(problem);
+    throw code === Code.invalidTopic ? new Forbidden(problem) : new Error(problem);
   }
 }

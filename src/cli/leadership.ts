@@ -58,9 +58,12 @@ export class Leadership {
   private async begin(): Promise<Checkpoint | undefined> {
     const { store, log } = this.gateway;
     if (store.isShared) for (const warning of await store.check()) this.warn(warning);
+    // Such a store fences a gateway on another machine, which one that cannot run must not do.
+    const fencesAtOnce = store.rewind !== undefined && !store.isShared;
+    if (fencesAtOnce) await this.prepare();
     await this.waitForTurn();
     // Read again after a wait, since the last leader has moved on.
-    const { saved, taken } = await this.prepare();
+    const { saved, taken } = await (fencesAtOnce ? this.locate() : this.prepare());
     if (taken) {
       log.info(`Taking over from Debezium's offset in ${taken.location}: ${taken.summary}.`);
       for (const finding of taken.findings) this.warn(finding);
@@ -99,12 +102,16 @@ export class Leadership {
   /** Changes nothing, and does not follow the source's log, so it is safe beside a leader. */
   private async prepare(): Promise<StartingPoint> {
     const { gateway } = this;
-    const own = await gateway.store.load();
-    const taken = own ? undefined : await takeOver(gateway);
-    const saved = own ?? taken?.checkpoint;
+    const { saved, taken } = await this.locate();
     this.opening ??= Promise.all(gateway.connections.map(openSink));
     await Promise.all([this.assertSourceIsReady(saved), this.opening]);
     return { saved, taken };
+  }
+
+  private async locate(): Promise<StartingPoint> {
+    const own = await this.gateway.store.load();
+    const taken = own ? undefined : await takeOver(this.gateway);
+    return { saved: own ?? taken?.checkpoint, taken };
   }
 
   private async assertSourceIsReady(saved: Checkpoint | undefined): Promise<void> {

@@ -84,8 +84,10 @@ export class TransactionLedger {
 
   private async commitWhenDue(): Promise<void> {
     if (!this.hasNews) return;
-    const waitMs = this.msUntilDue();
+    let waitMs = this.msUntilDue();
     if (waitMs <= 0) return this.commit();
+    // The next wave cancels the timer, so this ends the wait only once a backlog is drained.
+    if (this.uncommitted.records > 0) waitMs = Math.min(waitMs, TRICKLE_GAP_MS);
     this.timer = setTimeout(() => void this.save().catch(this.parts.onFailure), waitMs);
   }
 

@@ -1,12 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PRODUCER } from '../../../sinks/kafka/error-codes.js';
 import type { KafkaSink } from '../../../sinks/kafka/kafka-sink.js';
+import { TransactionAborted } from '../../engine/sink.js';
 import { FatalError } from '../../errors.js';
 import type { Checkpoint, Lease, Standby, StateStore } from '../store.js';
 import type { StoreContext, StoreWarning } from '../store.js';
 import { CheckpointTopic, type TopicContents } from './checkpoint-topic.js';
 import { forwardedTo, forwardingNote } from './forwarding.js';
 import { lostTopic } from './hand-back.js';
+
+const SIGNING_ATTEMPTS = 3;
 
 /**
  * The state of exactly-once delivery: each `save` commits the records that the sink has sent since
@@ -59,11 +62,7 @@ export class ExactlyOnceStore implements StateStore {
     for (const { problem, remedy } of await topic.prepare()) {
       log.warn(`${problem} ${remedy}`);
     }
-    await this.untilLeading();
-    const checkpoint = this.choose(own, await topic.seize());
-    // A leader that was frozen meanwhile must not sign in place of its successor.
-    await this.untilLeading();
-    await topic.sign(checkpoint, { isReleased: false });
+    const checkpoint = await this.becomeWriter(own);
     if (!forwardedTo(own)) await home.save(forwardingNote(topic.name));
     if (own && !forwardedTo(own)) {
       log.info(`The position has moved from ${home.location} to ${this.location}.`);
@@ -90,6 +89,22 @@ export class ExactlyOnceStore implements StateStore {
   async close(): Promise<void> {
     await this.topic.close();
     await this.home.close();
+  }
+
+  private async becomeWriter(own: Checkpoint | undefined): Promise<Checkpoint | undefined> {
+    for (let attempt = 1; ; attempt++) {
+      await this.untilLeading();
+      const checkpoint = this.choose(own, await this.topic.seize());
+      // A leader that was frozen meanwhile must not sign in place of its successor.
+      await this.untilLeading();
+      try {
+        await this.topic.sign(checkpoint, { isReleased: false });
+        return checkpoint;
+      } catch (error) {
+        // Until it sees this signature, the former writer may fence in turn.
+        if (!(error instanceof TransactionAborted) || attempt === SIGNING_ATTEMPTS) throw error;
+      }
+    }
   }
 
   /** On a connection of its own, since a standby looks while it waits to acquire. */

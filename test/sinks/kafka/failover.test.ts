@@ -1,6 +1,7 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startKafka } from '../../../tools/servers/kafka.js';
 import { until } from '../../../tools/support/until.js';
+import { newPipeline } from '../../state/kafka/harness.js';
 import { byKey, createTopic, deliver, numbered, openSink, readTopic } from './harness.js';
 
 let cluster;
@@ -37,6 +38,37 @@ async function underLoad(topic, disturb) {
   await Promise.all([load, disturbance.finally(() => (isOver = true))]);
   return sent;
 }
+
+test('transactions go on, with each record once, when their coordinator moves or crashes', async () => {
+  const log = '__transaction_state';
+  const shop = newPipeline(cluster);
+  const run = await shop.start({ producer: { 'wait.message.delivery.timeout.ms': 0 } });
+  const load = setInterval(() => shop.feed(5), 10);
+  onTestFinished(() => clearInterval(load));
+  const position = async () => (await run.store.load())?.position ?? 0;
+  const progress = (goal = shop.batches.length + 10) =>
+    until('more commits', async () => (await position()) > goal);
+  const place = async (replicas) => {
+    const topics = [{ topic: log, partitionAssignment: [{ partition: 0, replicas }] }];
+    await cluster.admin.alterPartitionReassignments({ topics });
+    await until('the replicas', async () => {
+      const { topics } = await cluster.admin.fetchTopicMetadata({ topics: [log] });
+      return String(topics[0].partitions[0].isr.toSorted((a, b) => a - b)) === String(replicas);
+    });
+    await progress();
+  };
+  await progress();
+  const [first] = await leadersOf(log);
+  await place([1, 2, 3].filter((id) => id !== first));
+  const [second] = await leadersOf(log);
+  await cluster.brokers[second - 1].kill();
+  await progress();
+  clearInterval(load);
+  await run.caughtUp();
+  await shop.expectEachOnce();
+  expect(second).not.toBe(first);
+  await cluster.brokers[second - 1].restart();
+}, 300_000);
 
 test('each record is stored once and in order through leader moves and a crash', async () => {
   const topic = await createTopic(cluster, 3, { 'min.insync.replicas': '2' });
