@@ -75,7 +75,7 @@ test('a cut in mid-snapshot or mid-transaction neither loses nor repeats a row',
   proxy.cut();
   gateway.stdout.resume();
   await logged(gateway, 'Streaming from');
-  expect(gateway.stderr).toContain('Resuming the snapshot');
+  expect(gateway.stderr).toContain('The snapshot goes on beside the stream');
   await printed(gateway, ROWS);
 
   gateway.stdout.pause();
