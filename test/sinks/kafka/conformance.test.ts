@@ -1,4 +1,4 @@
-import { randomUUID } from 'node:crypto';
+import { consumeTopic } from '../../../tools/servers/kafka-consumer.js';
 import { SASL_USER } from '../../../tools/servers/kafka-security.js';
 import { startKafka } from '../../../tools/servers/kafka.js';
 import { LOOPBACK } from '../../../tools/support/ports.js';
@@ -11,23 +11,11 @@ let cluster;
 let proxied;
 
 async function read(topic) {
-  const ends = await until('offsets', () =>
-    cluster.admin.fetchTopicOffsets(topic).catch(() => null),
-  );
-  const total = ends.reduce((sum, { high }) => sum + Number(high), 0);
   const arrived = [];
-  if (total === 0) return arrived;
-  const consumer = cluster.client.consumer({ groupId: randomUUID(), maxWaitTimeInMs: 10 });
-  await consumer.subscribe({ topic, fromBeginning: true });
-  await consumer.run({
-    autoCommit: false,
-    async eachMessage({ message: { key, value, headers } }) {
-      const texts = Object.entries(headers).map(([name, bytes]) => [name, String(bytes)]);
-      arrived.push({ key: key && String(key), value, headers: Object.fromEntries(texts) });
-    },
+  await consumeTopic(cluster, topic, ({ key, value, headers }) => {
+    const texts = Object.entries(headers).map(([name, bytes]) => [name, String(bytes)]);
+    arrived.push({ key: key && String(key), value, headers: Object.fromEntries(texts) });
   });
-  await until(`${total} records`, () => arrived.length >= total);
-  await consumer.disconnect();
   return arrived;
 }
 

@@ -7,6 +7,7 @@ import kafka from '../../../sinks/kafka/index.js';
 import { TopicReader } from '../../../sinks/kafka/topic-reader.js';
 import { loadSettings } from '../../../src/config/load.js';
 import { ByteWriter, JSON_FORMAT, Message } from '../../../src/index.js';
+import { consumeTopic } from '../../../tools/servers/kafka-consumer.js';
 import { tempDir } from '../../../tools/support/cleanup.js';
 import { writeProperties } from '../../../tools/support/properties.js';
 import { until } from '../../../tools/support/until.js';
@@ -89,24 +90,12 @@ export function untilPartitions({ admin }, topic, count) {
 }
 
 /** All that a topic holds, each partition's records in order. */
-export async function readTopic({ client, admin }, topic) {
-  const ends = await until('offsets', () => admin.fetchTopicOffsets(topic).catch(() => null));
-  const total = ends.reduce((sum, { high, low }) => sum + Number(high) - Number(low), 0);
+export async function readTopic(cluster, topic) {
   const records = [];
-  const consumer = client.consumer({ groupId: randomUUID(), maxWaitTimeInMs: 10 });
-  await consumer.connect();
-  await consumer.subscribe({ topic, fromBeginning: true });
-  await consumer.run({
-    autoCommit: false,
-    async eachBatch({ batch: { partition, messages } }) {
-      for (const { key, value, headers } of messages) {
-        const [keyText, valueText] = [key, value].map((bytes) => bytes?.toString() ?? null);
-        records.push({ partition, key: keyText, value: valueText, headers });
-      }
-    },
+  await consumeTopic(cluster, topic, ({ key, value, headers }, partition) => {
+    const [keyText, valueText] = [key, value].map((bytes) => bytes?.toString() ?? null);
+    records.push({ partition, key: keyText, value: valueText, headers });
   });
-  await until(`${total} records`, () => records.length >= total);
-  await consumer.disconnect();
   return records;
 }
 

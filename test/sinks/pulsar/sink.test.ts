@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import Pulsar from 'pulsar-client';
 import { afterAll, describe, expect, test } from 'vitest';
 import { partitionOf } from '../../../sinks/pulsar/partitioning.js';
+import { dialPulsar, readPulsar } from '../../../tools/servers/pulsar-reader.js';
 import { startPulsar, TOKEN_PLUGIN } from '../../../tools/servers/pulsar.js';
 import { tempDir } from '../../../tools/support/cleanup.js';
 import { LOOPBACK } from '../../../tools/support/ports.js';
@@ -24,16 +24,6 @@ let pulsar;
 let client;
 let proxyPort;
 
-// The addon keeps reading the first client's log level, for the sinks' clients too.
-const clients = [];
-
-function dial() {
-  const authentication = new Pulsar.AuthenticationToken({ token: pulsar.token });
-  const logLevel = Pulsar.LogLevel.WARN;
-  clients.push(new Pulsar.Client({ serviceUrl: pulsar.url, authentication, logLevel }));
-  return clients.at(-1);
-}
-
 afterAll(async () => {
   await client?.close();
   await pulsar?.stop();
@@ -48,11 +38,8 @@ const properties = (keys = {}) =>
   });
 
 async function read(topic) {
-  const startMessageId = Pulsar.MessageId.earliest();
-  const reader = await client.createReader({ topic, startMessageId });
   const arrived = [];
-  while (reader.hasNext()) {
-    const message = await reader.readNext();
+  for await (const message of readPulsar(client, topic)) {
     arrived.push({
       key: message.getPartitionKey(),
       value: message.getData(),
@@ -60,7 +47,6 @@ async function read(topic) {
       entry: /^\((\d+,\d+)/.exec(message.getMessageId().toString())?.[1],
     });
   }
-  await reader.close();
   return arrived;
 }
 
@@ -73,7 +59,7 @@ describeConformance({
     proxyPort = port;
     const config = { maxMessageSize: MAX_MESSAGE_SIZE, brokerDeduplicationEnabled: true };
     pulsar = await startPulsar({ proxyPort, config });
-    client = dial();
+    client = dialPulsar(pulsar);
     return pulsar.port;
   },
   // The tests below use the broker too.
@@ -89,7 +75,7 @@ describeConformance({
   async crash() {
     await client.close();
     await pulsar.restart();
-    client = dial();
+    client = dialPulsar(pulsar);
   },
   refusePart: cannot('a broker that refuses a message drops the connection'),
   oversizeBytes: MAX_MESSAGE_SIZE + 20_000,

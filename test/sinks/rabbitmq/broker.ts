@@ -1,19 +1,12 @@
-import { connect } from 'amqplib';
-import {
-  RABBITMQ_PASSWORD as password,
-  RABBITMQ_USER as username,
-  startRabbitMq,
-} from '../../../tools/servers/rabbitmq.js';
-import { LOOPBACK } from '../../../tools/support/ports.js';
+import { dialRabbitMq, followStream, loginTo } from '../../../tools/servers/rabbitmq-reader.js';
+import { startRabbitMq } from '../../../tools/servers/rabbitmq.js';
 
 export const MAX_MESSAGE_SIZE = 500_000;
 
 /** A broker, and a consumer that reads its queues and streams over AMQP 0-9-1. */
 export async function startBroker() {
   const server = await startRabbitMq([`max_message_size = ${MAX_MESSAGE_SIZE}`]);
-  const login = { hostname: LOOPBACK, port: server.amqpPort, username, password };
-  const dial = async () => (await connect(login)).on('error', () => {});
-  let connection = await dial();
+  let connection = await dialRabbitMq(server);
   const streams = new Map();
   const queues = new Map();
 
@@ -26,23 +19,17 @@ export async function startBroker() {
   const exists = (name) =>
     withChannel((channel) => channel.checkQueue(name)).then(Boolean, () => false);
 
-  async function subscribe(name, into, options) {
-    const channel = (await connection.createChannel()).on('error', () => {});
-    await channel.prefetch(5000);
-    const messages = into.get(name) ?? [];
-    into.set(name, messages);
-    await channel.consume(name, (message) => message && messages.push(message), options);
-  }
-
   return {
     ...server,
-    login,
+    login: loginTo(server),
     withChannel,
     exists,
     /** What has arrived so far, from the start. */
     async readStream(name) {
       if (!streams.has(name) && (await exists(name))) {
-        await subscribe(name, streams, { arguments: { 'x-stream-offset': 'first' } }).catch(() =>
+        const messages = [];
+        streams.set(name, messages);
+        await followStream(connection, name, (message) => messages.push(message)).catch(() =>
           streams.delete(name),
         );
       }
@@ -63,7 +50,7 @@ export async function startBroker() {
       await server.kill();
       await server.restart();
       streams.clear();
-      connection = await dial();
+      connection = await dialRabbitMq(server);
     },
   };
 }
