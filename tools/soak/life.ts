@@ -35,7 +35,9 @@ export class Life {
     if (!this.url) return undefined;
     try {
       const signal = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
-      const reply = await fetch(this.url + path, { ...init, signal });
+      // A connection that is kept alive would count among its handles.
+      const headers = { connection: 'close' };
+      const reply = await fetch(this.url + path, { ...init, headers, signal });
       return { headers: reply.headers, text: await reply.text() };
     } catch {
       return undefined;
@@ -59,6 +61,7 @@ export class Life {
     const retained = await gateway.until('the size of its heap', () => gateway.lines.pop());
     return {
       residentMb: Number(/VmRSS:\s+(\d+)/.exec(status)?.[1]) / 1024,
+      peakMb: Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) / 1024,
       retainedMb: Number(retained) / 2 ** 20,
       handles,
     };

@@ -145,5 +145,9 @@ function judgeFlatness({ usage }: Chaos, logbook: Logbook): string[] {
   }
   const trends = trendsOf(samples);
   for (const { text, isFlat } of trends) if (!isFlat) logbook.problem(`Not flat: ${text}`);
-  return [`over ${samples.length} faults of one process`, ...trends.map(({ text }) => text)];
+  return [
+    `over ${samples.length} faults of one process`,
+    ...trends.map(({ text }) => text),
+    `peak MB ${samples.at(-1)?.peakMb.toFixed()}`,
+  ];
 }
