@@ -7,6 +7,7 @@ import type { Logbook } from './logbook.js';
 import { PATIENCE } from './patience.js';
 
 const RESTART_PAUSE_MS = 500;
+const MOST_UNEXPLAINED_EXITS = 6;
 
 /** Keeps the replicas of the gateway running, as a supervisor would, and judges each exit. */
 export class Gateways {
@@ -34,6 +35,8 @@ export class Gateways {
   untilRecovered(): Promise<Life> {
     const since = Date.now();
     const findCurrentLeader = async () => {
+      if (this.logbook.problems.length >= MOST_UNEXPLAINED_EXITS)
+        throw new Error('It keeps exiting');
       const leaders = [];
       let ready = 0;
       for (const life of this.lives) {

@@ -46,7 +46,7 @@ const PROPERTIES: Properties = {
 const EXACTLY_ONCE: Properties = {
   'tailrace.delivery': 'exactly-once',
   'debezium.source.offset.storage': 'org.apache.kafka.connect.storage.KafkaOffsetBackingStore',
-  'debezium.source.offset.storage.file.filename': undefined,
+  'debezium.source.offset.storage.topic': 'offsets',
 };
 
 /** Returns the figures of the run. Its problems are in the logbook. */
