@@ -67,7 +67,9 @@ export async function loadBacklog(
   const positions = new Map<string, string>();
   if (workload.stream) {
     for (const product of products) {
-      positions.set(product.name, await product.savePosition(properties));
+      // In the directory, from which each round copies it.
+      const plain = { ...properties, 'tailrace.delivery': undefined };
+      positions.set(product.name, await product.savePosition(plain));
     }
     await mysql.sql(workload.stream, 'shop');
   }

@@ -17,7 +17,20 @@ export class RewindingPipeline {
 
   constructor(private readonly parts: PipelineParts) {}
 
-  async run(first: Checkpoint | undefined, options: Omit<ReadOptions, 'signal'>): Promise<void> {
+  async run(saved: Checkpoint | undefined, options: Omit<ReadOptions, 'signal'>): Promise<void> {
+    try {
+      await this.runAndRewind(saved, options);
+    } catch (error) {
+      // A successor aborts the transaction too, and either news may come first.
+      if (this.parts.store.rewind) this.parts.store.lease.lost.throwIfAborted();
+      throw error;
+    }
+  }
+
+  private async runAndRewind(
+    first: Checkpoint | undefined,
+    options: Omit<ReadOptions, 'signal'>,
+  ): Promise<void> {
     const { store, log } = this.parts;
     const { signal } = this.stopping;
     let saved = first;
