@@ -23,7 +23,8 @@ class Key {
   readonly places = new Map<string, number>();
   /** The records so far, each with its time, which a retry keeps and a replay does not. */
   readonly sent = new Set<string>();
-  readonly columnsRead = new Set<string>();
+  /** How many backfills have read it. */
+  backfills = 0;
   /** The place of the last record. */
   at = -1;
   madeAt = 0;
@@ -40,6 +41,8 @@ export class Audit {
 
   constructor(
     journal: Iterable<JournalEntry>,
+    /** The columns that were added, in order, each before a backfill of its own. */
+    private readonly backfilled: readonly string[],
     private readonly allowances: Allowances,
   ) {
     for (const entry of journal) {
@@ -79,7 +82,9 @@ export class Audit {
 
     if (op === 'r') {
       this.counts.reads++;
-      for (const column of Object.keys(row)) key.columnsRead.add(column);
+      // One read answers for one backfill, or the next would hide what this one left out.
+      const owed = this.backfilled[key.backfills];
+      if (owed && owed in row) key.backfills++;
     }
     key.sent.add(message);
     key.at = place;
@@ -96,11 +101,10 @@ export class Audit {
     key.copy = null;
   }
 
-  /** `backfilled` are the columns that were added, each before a backfill of its own. */
-  finish(source: readonly Row[], backfilled: readonly string[]): void {
+  finish(source: readonly Row[]): void {
     const rows = new Map(source.map((row) => [row.id, row]));
     for (const id of new Set([...rows.keys(), ...this.keys.keys()])) {
-      const { history, at, copy, columnsRead } = this.key(id);
+      const { history, at, copy, backfills } = this.key(id);
       const report = (problem: string) => this.problems.push(`key ${id}: ${problem}`);
       const missing = history.length - 1 - at;
       if (missing > 0) report(`ends ${missing} changes short`);
@@ -109,7 +113,7 @@ export class Audit {
       if (row ? !agree(copy, row, Object.keys(row)) : copy) {
         report(`the copy has ${JSON.stringify(copy)}, and the source ${JSON.stringify(row)}`);
       }
-      const skipped = id <= COLD_ROWS && backfilled.find((column) => !columnsRead.has(column));
+      const skipped = id <= COLD_ROWS && this.backfilled[backfills];
       if (skipped) report(`the backfill of ${skipped} left it out`);
     }
   }

@@ -129,12 +129,12 @@ async function auditTable(
   allowances: Allowances,
 ): Promise<Audit> {
   const journal = await primary.sql<JournalEntry[]>(`SELECT * FROM journal.${table} ORDER BY n`);
-  const audit = new Audit(journal, allowances);
+  const audit = new Audit(journal, added, allowances);
   await broker.read(topicOf(table), (key, value) => {
     if (value) audit.record(JSON.parse(value) as Envelope);
     else audit.tombstone((JSON.parse(key) as Row).id);
   });
-  audit.finish(await primary.sql<Row[]>(`SELECT * FROM ${table}`, DATABASE), added);
+  audit.finish(await primary.sql<Row[]>(`SELECT * FROM ${table}`, DATABASE));
   return audit;
 }
 

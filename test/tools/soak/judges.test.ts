@@ -32,12 +32,16 @@ describe('the audit', () => {
   const RETRIES = { retriesRepeat: true };
 
   function problemsOf(records, { source = [row(3)], backfilled = [], ...allowances } = {}) {
-    const audit = new Audit(journal, { crashes: [], retriesRepeat: false, ...allowances });
+    const audit = new Audit(journal, backfilled, {
+      crashes: [],
+      retriesRepeat: false,
+      ...allowances,
+    });
     for (const sent of records) {
       if (sent) audit.record(sent);
       else audit.tombstone(1);
     }
-    audit.finish(source, backfilled);
+    audit.finish(source);
     return audit.problems;
   }
 
@@ -71,6 +75,12 @@ describe('the audit', () => {
     ['a backfill ahead of the stream', [r0, read(1), u2, d2, c3], /1 changes early/],
     ['a backfill of a deleted row', [r0, u1, u2, d2, read(2), c3], /goes back by 1/],
     ['a backfill that skips a row', ALL, /backfill of x left it out/, { backfilled: ['x'] }],
+    [
+      'a skipped row that the next backfill brings',
+      [...ALL, read(3, { x: 7, y: 8 })],
+      /left it out/,
+      { backfilled: ['x', 'y'] },
+    ],
     ['a change that was rolled back', [...ALL, record('u', row(3), row(4))], /never committed/],
     ['a wrong value', [r0, { ...u1, after: { ...row(1), c: 'x' } }, u2, d2, c3], /never held/],
     ['a wrong before', [r0, u1, { ...u2, before: row(0) }, d2, c3], /wrong before/],
