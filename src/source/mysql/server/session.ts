@@ -34,10 +34,15 @@ export class Session {
       if (this.failure) throw this.failure;
       const expire = (): void => this.fail(new ConnectionLost(`no answer in ${timeoutMs} ms`));
       const timer = timeoutMs > 0 ? setTimeout(expire, timeoutMs).unref() : undefined;
-      this.failPending.add(reject);
+      // The driver never answers on a connection that was severed.
+      const abandon = (error: Error): void => {
+        clearTimeout(timer);
+        reject(error);
+      };
+      this.failPending.add(abandon);
       this.connection.query(sql, (error, rows) => {
         clearTimeout(timer);
-        this.failPending.delete(reject);
+        this.failPending.delete(abandon);
         if (error) reject(driverError(error));
         else resolve(Array.isArray(rows) ? (rows as unknown as (string | null)[][]) : []);
       });
