@@ -72,7 +72,9 @@ export class PastSchemas {
   }
 
   /** These are the tables at `position`. Call it after a change that no replay of DDL would make. */
-  startEpoch(position: BinlogPosition, tables: CatalogState): void {
+  startEpoch(position: BinlogPosition, schemas: SchemasWithPast): void {
+    // A past that came with them would hold every earlier checkpoint in memory.
+    const { past: _outdated, ...tables } = schemas;
     const { open } = this;
     if (open) {
       const { tables: earlier, ...epoch } = open;

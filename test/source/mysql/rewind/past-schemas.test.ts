@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anchorsOf, PastSchemas } from '../../../../src/source/mysql/rewind/past-schemas.js';
 import { Catalog } from '../../../../src/source/mysql/schema/catalog.js';
+import { collectGarbage } from '../garbage.js';
 
 const TRAITS = { flavour: 'mysql', version: 80_400, lowerCaseTableNames: 0, charset: 'utf8mb4' };
 const stored = (value) => JSON.parse(JSON.stringify(value));
@@ -34,8 +35,7 @@ class Follower {
     return stored(this.past.addTo(this.catalog.state()));
   }
 
-  restart() {
-    const { saved } = this;
+  restart(saved = this.saved) {
     this.catalog = new Catalog(TRAITS, saved);
     this.past = new PastSchemas(saved, this.mostEntries);
   }
@@ -107,4 +107,21 @@ test('a migration of many wide tables costs little for each, and further DDL in 
   sizeAfter('CREATE TABLE #_scratch LIKE #');
   sizeAfter('DROP TABLE #_scratch');
   expect(sizeAfter('ALTER TABLE # ADD two INT AFTER one')).toBe(size);
+});
+
+test('a reconnection does not keep the checkpoints of earlier ones in memory', async () => {
+  const follower = new Follower(['CREATE TABLE t (id INT)']);
+  const checkpoints = [];
+  for (let round = 0; round < 10; round++) {
+    follower.file++;
+    follower.stream(`ALTER TABLE t ADD c${round} INT`);
+    // Unlike a restart, a reconnection goes on from the very object that was handed on.
+    follower.restart(follower.past.addTo(follower.catalog.state()));
+    checkpoints.push(new WeakRef(follower.past.addTo(follower.catalog.state())));
+  }
+  follower.file++;
+  follower.stream('DROP TABLE t');
+  await collectGarbage();
+  expect(checkpoints.slice(0, -1).filter((checkpoint) => checkpoint.deref())).toHaveLength(0);
+  expect(follower.saved.past).toHaveLength(11);
 });
