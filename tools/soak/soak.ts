@@ -30,6 +30,7 @@ export interface SoakOptions {
 
 const WRITERS = 3;
 const FLATNESS_NEEDS = { minutes: 5, samples: 8 };
+const MOST_PEAK_MB = 200;
 const PROBLEMS_SHOWN = 10;
 
 const PROPERTIES: Properties = {
@@ -143,11 +144,13 @@ function judgeFlatness({ usage }: Chaos, logbook: Logbook): string[] {
   if (samples.length < FLATNESS_NEEDS.samples) {
     logbook.problem(`No process outlived more than ${samples.length} faults: too few to judge`);
   }
+  const peakMb = Math.round(samples.at(-1)?.peakMb ?? NaN);
+  if (peakMb > MOST_PEAK_MB) logbook.problem(`Its memory peaked at ${peakMb} MB`);
   const trends = trendsOf(samples);
   for (const { text, isFlat } of trends) if (!isFlat) logbook.problem(`Not flat: ${text}`);
   return [
     `over ${samples.length} faults of one process`,
     ...trends.map(({ text }) => text),
-    `peak MB ${samples.at(-1)?.peakMb.toFixed()}`,
+    `peak MB ${peakMb}`,
   ];
 }
