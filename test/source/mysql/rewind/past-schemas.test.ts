@@ -121,6 +121,7 @@ test('a reconnection does not keep the checkpoints of earlier ones in memory', a
   }
   follower.file++;
   follower.stream('DROP TABLE t');
+  follower.truth.clear();
   await collectGarbage();
   expect(checkpoints.slice(0, -1).filter((checkpoint) => checkpoint.deref())).toHaveLength(0);
   expect(follower.saved.past).toHaveLength(11);
