@@ -1,14 +1,18 @@
+import { FatalError } from '../../../errors.js';
 import type { ChangeRecord } from '../../../record/change-record.js';
 import type { RowBatch } from '../../audit.js';
-import { awaitVisible } from '../backfill/watermarks.js';
+import { Readers } from '../backfill/readers.js';
+import { awaitCommits, awaitVisible } from '../backfill/watermarks.js';
 import type { CaptureContext } from '../context.js';
 import type { BinlogPosition } from '../position.js';
 import { readClock } from '../records/envelope.js';
 import type { Cells } from '../records/row.js';
 import { snapshotProvenance, SourceInfo } from '../records/source-info.js';
 import type { TableDefinition } from '../schema/definitions.js';
-import { learnTable } from '../server/learn.js';
-import { quoteName, tableId } from '../server/sql.js';
+import { isServerError } from '../server/errors.js';
+import { learnTable, NO_SUCH_TABLE } from '../server/learn.js';
+import type { Server } from '../server/server.js';
+import { quoteName, quoteTable, tableId } from '../server/sql.js';
 import { changedByDdl, losesView, ReadView, ViewLost } from '../snapshot/read-view.js';
 import { scanResultRow } from '../snapshot/result-rows.js';
 import { TableQuery } from '../snapshot/table-query.js';
@@ -20,10 +24,7 @@ export async function* rowsOf(
   position: BinlogPosition,
   tables: readonly TableDefinition[],
 ): AsyncGenerator<RowBatch> {
-  const { server } = context;
-  if (server.usesGtids) {
-    await server.withSession((session) => awaitVisible(server, session, position.gtids));
-  }
+  await awaitDelivered(context.server, position, tables);
   const only = tables.length === 1 ? tables[0] : undefined;
   let view: ReadView | undefined;
   try {
@@ -43,6 +44,36 @@ export async function* rowsOf(
     }
   } finally {
     view?.close();
+  }
+}
+
+/** A row that has been delivered but is not visible yet would seem surplus, and a repair would delete it. */
+async function awaitDelivered(
+  server: Server,
+  { gtids }: BinlogPosition,
+  tables: readonly TableDefinition[],
+): Promise<void> {
+  if (server.usesGtids)
+    return server.withSession((session) => awaitVisible(server, session, gtids));
+  const readers = new Readers(server);
+  try {
+    for (const table of tables) {
+      await readers
+        .use(server.connector.signal, (session) =>
+          awaitCommits(session, `${quoteTable(table)} WHERE TRUE`, '*'),
+        )
+        .catch((error: unknown) => {
+          // That it is gone shows when it is read.
+          if (isServerError(error, ...NO_SUCH_TABLE)) return;
+          if (!losesView(error)) throw error;
+          throw new FatalError(
+            `A long transaction holds rows of ${tableId(table)}, and without GTIDs there is no telling whether it has been delivered.`,
+            'Verify again when it has ended.',
+          );
+        });
+    }
+  } finally {
+    readers.closeIdle();
   }
 }
 

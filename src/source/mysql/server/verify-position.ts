@@ -32,9 +32,7 @@ async function verifyGtids(
   const delivered = `${position.gtids},${position.partial?.gtid ?? ''}`;
   const lacking = server.isMariaDb
     ? await lackingOnMariaDb(session, delivered)
-    : server
-        .gtidSet(delivered)
-        .minus(server.gtidSet((await session.value('SELECT @@GLOBAL.gtid_executed')) ?? ''));
+    : server.gtidSet(delivered).minus(await loggedOnMysql(server, session, position));
   if (lacking) {
     throw new WrongServer(
       `${address} lacks transactions that have been delivered: ${lacking}.`,
@@ -87,6 +85,19 @@ async function verifyTail(
     `${server.connector.address} has lost the end of ${ours.file}, with transactions that have been delivered: ${lost.join()}.`,
     `With sync_binlog=1 on the server, a power cut cannot cause this. For now, ${START_OVER}`,
   );
+}
+
+/** What we read from this very server may still be committing, as when it waits for a replica. */
+async function loggedOnMysql(
+  server: Server,
+  session: Session,
+  position: BinlogPosition,
+): Promise<GtidSet> {
+  const isOurs = position.server === server.identity;
+  // In this order, so that one that ends in between is not missed.
+  const owned = isOurs ? await session.value('SELECT @@GLOBAL.gtid_owned') : undefined;
+  const executed = await session.value('SELECT @@GLOBAL.gtid_executed');
+  return server.gtidSet([owned?.replace(/#\d+/g, ''), executed].filter(Boolean).join());
 }
 
 /**

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { changesOf, createItems, idsOf, insertItems, killReaders } from '../../../e2e/harness.js';
 import { PLAIN, range, series, SERVERS, tap, tapOnce, useMysql } from '../../../e2e/harness.js';
+import { openCapture } from '../capture.js';
 import { fold, Pipeline, readsOf } from './harness.js';
 
 const HIGH_WATERMARK = /SHOW (BINARY LOG|MASTER) STATUS/;
@@ -55,6 +56,9 @@ describe.each(SERVERS)('%s', (_, options) => {
     expect(fold(records)).toEqual(await table());
   });
 
+  const waitsForLock = async () =>
+    (await mysql.sql(`SELECT 1 FROM performance_schema.data_lock_waits`)).length > 0;
+
   /** Holds a commit between the binlog and the engine, as a semi-synchronous primary does. */
   async function holdCommit(sql) {
     const prefix = `rpl_semi_sync_${isMariaDb ? 'master' : 'source'}`;
@@ -89,8 +93,6 @@ describe.each(SERVERS)('%s', (_, options) => {
 
     polls = 0;
     await pipeline.request(['shop.items'], more);
-    const waitsForLock = async () =>
-      (await mysql.sql(`SELECT 1 FROM performance_schema.data_lock_waits`)).length > 0;
     await pipeline.until(
       'it waits, or has read',
       () =>
@@ -100,6 +102,39 @@ describe.each(SERVERS)('%s', (_, options) => {
     await release();
     await pipeline.finished();
     expect(fold(pipeline.records)).toEqual(await table());
+  });
+
+  test('a row that is streamed but not yet visible is missed by neither a restart nor verify', async () => {
+    await mysql.shop(createItems() + insertItems(1, 2, { size: 1 }));
+    let polls = 0;
+    const proxy = await tap(mysql, (query) => {
+      if (/WAIT_FOR_EXECUTED|binlog\\_snapshot/.test(query)) polls++;
+    });
+    const pipeline = await new Pipeline(mysql).start();
+    const release = await holdCommit(`INSERT INTO items VALUES (3, '')`);
+    await pipeline.until('the insert', () => pipeline.records.length > 0);
+    await pipeline.kill();
+    await pipeline.start();
+    const { source } = await openCapture(proxy, { ...PLAIN, 'database.include.list': 'shop' });
+    const audit = await (await source.auditing()).connect(pipeline.saved);
+    onTestFinished(() => audit.close());
+    await audit.tables(pipeline.saved);
+    const rows = [];
+    const read = async () => {
+      for await (const { records } of audit.rows(pipeline.saved, ['shop.items']))
+        rows.push(...records);
+    };
+    const reading = read();
+    await pipeline.until(
+      'it waits, or has read',
+      () => rows.length > 0 || (options.gtids === false ? waitsForLock() : polls > 1),
+    );
+    await release();
+    await reading;
+    expect(rows).toHaveLength(3);
+    await mysql.shop(`INSERT INTO items VALUES (4, '')`);
+    await pipeline.until('the next insert', () => pipeline.records.length > 1);
+    expect(changesOf(pipeline.records)).toEqual(['c3', 'c4']);
   });
 
   test('the stream does not wait for a slow chunk', async () => {
