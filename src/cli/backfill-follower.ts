@@ -1,5 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isUnfinished, SNAPSHOTS_PATH, type SnapshotsReport } from '../engine/signals/progress.js';
+import {
+  GatewayBusy,
+  isUnfinished,
+  SIGNALS_PATH,
+  SNAPSHOTS_PATH,
+  type SnapshotsReport,
+} from '../engine/signals/progress.js';
 import { FatalError } from '../errors.js';
 import type { TableBackfill } from '../source/backfill.js';
 import type { BackfillDisplay } from './backfill-display.js';
@@ -25,23 +31,21 @@ export class BackfillFollower {
     });
   }
 
-  /** Undefined if the signal still waits, and the caller does not. */
-  async untilSaved(id: string, waits: boolean): Promise<SnapshotsReport | undefined> {
-    for (let report = await this.report(); ; report = await this.after(report)) {
-      const outcome = report.signals.find((signal) => signal.id === id);
-      if (outcome?.state === 'refused') {
-        throw new FatalError(`The signal was refused. ${outcome.reason}`);
+  /** Offers the signal until the gateway has saved its effect. Gives the report from before. */
+  async send(signal: object): Promise<SnapshotsReport> {
+    for (let report = await this.untilStreaming(); ; report = await this.after(report)) {
+      try {
+        await this.running.post(SIGNALS_PATH, signal);
+        return report;
+      } catch (error) {
+        if (!(error instanceof GatewayBusy)) throw error;
       }
-      if (outcome?.state !== 'waiting') return report;
-      if (!waits) return undefined;
-      this.display.status(report.isStreaming ? 'Waiting for the gateway.' : NOT_STREAMING);
+      this.display.status('Waiting for the gateway.');
     }
   }
 
   async watch(): Promise<void> {
-    let report = await this.report();
-    for (; !report.isStreaming; report = await this.after(report))
-      this.display.status(NOT_STREAMING);
+    const report = await this.untilStreaming();
     if (!report.tables.some(isUnfinished)) {
       this.display.show(report.tables, report.paused);
       return this.display.say('No backfill is running.');
@@ -63,6 +67,13 @@ export class BackfillFollower {
     const unread = [...seen.values()].filter(({ state }) => state !== 'done');
     if (unread.length === 0) return;
     throw new FatalError(`Not read to the end: ${unread.map(({ table }) => table).join(', ')}.`);
+  }
+
+  private async untilStreaming(): Promise<SnapshotsReport> {
+    let report = await this.report();
+    for (; !report.isStreaming; report = await this.after(report))
+      this.display.status(NOT_STREAMING);
+    return report;
   }
 
   private async after({ tables }: SnapshotsReport): Promise<SnapshotsReport> {

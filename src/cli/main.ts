@@ -58,7 +58,7 @@ program
   )
   .option('--blocking', 'hold the stream meanwhile')
   .option('--surrogate-key <column>', 'read in the order of this column')
-  .option('--no-wait', 'exit once the backfill has started')
+  .option('--no-wait', 'exit once the request is saved')
   .addOption(steering('pause', 'pause all backfills'))
   .addOption(steering('resume', 'let them go on'))
   .addOption(steering('stop', 'give up the backfills of these tables, or all'))

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { GatewayBusy } from '../engine/signals/progress.js';
 import { FatalError, messageOf } from '../errors.js';
 import {
   findSockets,
@@ -82,12 +83,14 @@ async function call<T>(
   const signal = timeoutMs === undefined ? undefined : AbortSignal.timeout(timeoutMs);
   let status: number;
   let answer: string;
+  let isBusy: boolean;
   try {
     const sent = request({ socketPath, path, method, signal, agent: false });
     // The listener below is gone once the answer begins, and a write can still fail then.
     sent.on('error', () => {}).end(body);
     const [response] = (await once(sent, 'response')) as [IncomingMessage];
     [status, answer] = [response.statusCode!, await text(response)];
+    isBusy = 'retry-after' in response.headers;
   } catch (cause) {
     const reason = signal?.aborted ? 'it is frozen or overloaded' : messageOf(cause);
     throw new FatalError(`The gateway did not answer: ${reason}.`, 'See its log.', { cause });
@@ -95,5 +98,5 @@ async function call<T>(
   const content = (answer === '' ? undefined : JSON.parse(answer)) as T;
   if (status < 300) return content;
   const { error = `The gateway answered ${status}.` } = (content ?? {}) as { error?: string };
-  throw new FatalError(error);
+  throw isBusy ? new GatewayBusy(error) : new FatalError(error);
 }

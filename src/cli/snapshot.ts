@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { escapeRegExp } from '../config/key-pattern.js';
-import { isUnfinished, SIGNALS_PATH, type SnapshotsReport } from '../engine/signals/progress.js';
+import { isUnfinished, type SnapshotsReport } from '../engine/signals/progress.js';
 import { FatalError } from '../errors.js';
 import type { TableBackfill } from '../source/backfill.js';
 import { BackfillDisplay } from './backfill-display.js';
@@ -11,6 +11,8 @@ import type { Gateway } from './with-gateway.js';
 
 const INTERRUPTED = 130;
 const PAUSED = 'Backfills are paused, until `tailrace snapshot --resume`.';
+const DETACHED = `Detached. The gateway goes on: ${WATCH}, and --stop ends it.`;
+const UNSAVED = 'Interrupted before the gateway had saved the request, so it may not be obeyed.';
 const NONE = 'No backfill is running.';
 
 export async function snapshot(
@@ -29,8 +31,9 @@ export async function snapshot(
   }
   const display = new BackfillDisplay(process.stdout);
   const follower = new BackfillFollower(running, display);
+  let isUnsaved = signal !== undefined;
   process.once('SIGINT', () => {
-    display.say(`Detached. The gateway goes on: ${WATCH}, and --stop ends it.`);
+    display.say(isUnsaved ? UNSAVED : DETACHED);
     process.exit(INTERRUPTED);
   });
   // A reader such as `head` that has seen enough detaches too.
@@ -38,10 +41,9 @@ export async function snapshot(
   try {
     if (!signal) return await follower.watch();
     const id = randomUUID();
-    const before = await follower.report();
-    await running.post(SIGNALS_PATH, { id, ...signal });
-    const after = await follower.untilSaved(id, options.wait);
-    if (!after) return display.say('The gateway holds the request in memory until it can obey.');
+    const before = await follower.send({ id, ...signal });
+    isUnsaved = false;
+    const after = await follower.report();
     if (signal.type === 'stop-snapshot') return display.say(describeStop(before, after, names));
     if (signal.type !== 'execute-snapshot') return display.say(describePause(before, after));
 

@@ -23,13 +23,15 @@ export class SignalRefused extends Error {}
 
 export interface PendingSignal {
   readonly signal: Signal;
+  /** Called before it takes effect. Until then its sender may withdraw it. */
+  claim(): void;
   /** Called once: when its effect has been saved, so that its channel may forget it, or to refuse. */
   settle(refusal?: SignalRefused): void;
 }
 
 /** Signals from outside the source's own log, in order of arrival. */
 export interface SignalInbox {
-  /** Stays the same until it is settled, so that a lost connection cannot drop it. */
+  /** Once claimed, it stays the same until it is settled, so that a lost connection cannot drop it. */
   readonly next: PendingSignal | undefined;
   /** Replaces the one listener. */
   onArrival(listener: () => void): void;

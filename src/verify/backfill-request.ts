@@ -1,7 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { escapeRegExp } from '../config/key-pattern.js';
-import { SIGNALS_PATH, SNAPSHOTS_PATH, type SnapshotsReport } from '../engine/signals/progress.js';
+import {
+  GatewayBusy,
+  SIGNALS_PATH,
+  SNAPSHOTS_PATH,
+  type SnapshotsReport,
+} from '../engine/signals/progress.js';
 import { FatalError } from '../errors.js';
 
 const POLL_MS = 50;
@@ -26,15 +31,18 @@ export async function backfill(
     throw new FatalError(`The gateway has not sent the rows of ${table}. ${reason}`, remedy);
   };
 
-  await gateway.post(SIGNALS_PATH, { id, type: 'execute-snapshot', data });
   for (const askedAt = performance.now(); ; await sleep(POLL_MS)) {
-    const { signals, tables, paused } = await gateway.get<SnapshotsReport>(SNAPSHOTS_PATH);
-    const signal = signals.find((each) => each.id === id);
-    if (signal?.state === 'refused') fail(signal.reason ?? 'It refused.');
-    if (signal?.state === 'waiting') {
-      if (performance.now() - askedAt < LONGEST_WAIT_FOR_TURN_MS) continue;
-      fail('It is not taking signals.', 'See its log.');
+    try {
+      await gateway.post(SIGNALS_PATH, { id, type: 'execute-snapshot', data });
+      break;
+    } catch (error) {
+      if (!(error instanceof GatewayBusy)) throw error;
     }
+    if (performance.now() - askedAt > LONGEST_WAIT_FOR_TURN_MS)
+      fail('It is not taking signals.', 'See its log.');
+  }
+  for (; ; await sleep(POLL_MS)) {
+    const { tables, paused } = await gateway.get<SnapshotsReport>(SNAPSHOTS_PATH);
     const { state = 'done', problem } = tables.find((each) => each.id === id) ?? {};
     if (state === 'done') return;
     if (state === 'failed' || state === 'stopped') fail(problem ?? 'The backfill was stopped.');

@@ -92,7 +92,8 @@ test('the API takes a signal with its token, and notifications follow the rows',
   const post = async (signal, headers = { authorization: `Bearer ${token}` }) => {
     const body = JSON.stringify(signal);
     const reply = await fetch(`${url}/api/signals`, { method: 'POST', headers, body });
-    return [reply.status, await reply.text()];
+    const answer = [reply.status, await reply.text()];
+    return reply.headers.has('retry-after') ? post(signal, headers) : answer;
   };
   expect((await post(REQUEST, {}))[0]).toBe(401);
   expect(
@@ -121,6 +122,19 @@ test('the API takes a signal with its token, and notifications follow the rows',
   await logged(gateway, "type='COMPLETED'");
   expect(gateway.stderr).toContain('Hello there');
   expect(gateway.stderr).not.toMatch(new RegExp(`${token}|_key=`));
+});
+
+test('during a first snapshot, no request is acknowledged that a crash would lose', async () => {
+  const properties = { 'snapshot.mode': 'initial', 'debezium.api.enabled': true };
+  const gateway = deployment.start({ ...properties, ...SLOW });
+  await gateway.until('a row', () => gateway.lines.length > 0);
+  const waiting = command('shop.items', '--no-wait');
+  const request = { method: 'POST', body: JSON.stringify(REQUEST) };
+  const reply = await fetch(`${await gateway.url()}/api/signals`, request);
+  expect([reply.status, reply.headers.get('retry-after')]).toEqual([503, '5']);
+  await said(waiting, 'Waiting for the gateway');
+  await crash(gateway);
+  expect(await outcome(waiting)).toEqual(failed(/no longer answers/));
 });
 
 test('a signal in the file is obeyed once, also by a run that only catches up', async () => {

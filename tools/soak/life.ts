@@ -38,7 +38,7 @@ export class Life {
       // A connection that is kept alive would count among its handles.
       const headers = { connection: 'close' };
       const reply = await fetch(this.url + path, { ...init, headers, signal });
-      return { headers: reply.headers, text: await reply.text() };
+      return { status: reply.status, text: await reply.text() };
     } catch {
       return undefined;
     }

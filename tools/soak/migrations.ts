@@ -76,6 +76,6 @@ export class Migrations {
     const leader = await this.gateways.findLeader();
     const body = JSON.stringify({ type: 'execute-snapshot', data });
     const reply = await leader?.request('/api/signals', { method: 'POST', body });
-    return reply?.headers.get('Tailrace-Signal') === 'saved';
+    return reply?.status === 202;
   }
 }

@@ -17,6 +17,7 @@ export interface SignalOutcome {
 
 interface Entry extends PendingSignal {
   readonly channel: Channel;
+  isClaimed: boolean;
 }
 
 /** Where every channel leaves its signals for the source, and learns what became of them. */
@@ -62,10 +63,22 @@ export class Inbox implements SignalInbox {
         if (this.settled.length > OUTCOMES_KEPT) this.settled.shift();
         resolve(refusal);
       };
-      const entry = { signal, channel, settle };
+      const claim = (): void => void (entry.isClaimed = true);
+      const entry: Entry = { signal, channel, isClaimed: false, claim, settle };
       this.queue.push(entry);
       this.listener();
     });
+  }
+
+  /** False if it is too late for that. Otherwise its `submit` never resolves. */
+  withdraw(signal: Signal): boolean {
+    const at = this.queue.findIndex((entry) => entry.signal === signal && !entry.isClaimed);
+    if (at < 0) return false;
+    this.queue.splice(at, 1);
+    this.log.warn('A signal cannot be obeyed yet, so its sender is asked to try again.', {
+      signal: signal.id,
+    });
+    return true;
   }
 
   /** As `submit`, for a channel whose only answer to a malformed signal is the log. */

@@ -1,3 +1,4 @@
+import { FatalError } from '../../errors.js';
 import type { BackfillProgress, TableBackfill } from '../../source/backfill.js';
 import type { SignalOutcome } from './inbox.js';
 
@@ -10,6 +11,9 @@ export interface SnapshotsReport extends BackfillProgress {
   readonly isStreaming: boolean;
   readonly signals: readonly SignalOutcome[];
 }
+
+/** How a client sees an answer with `Retry-After`: the request had no effect. */
+export class GatewayBusy extends FatalError {}
 
 export function isUnfinished({ state }: TableBackfill): boolean {
   return state === 'waiting' || state === 'reading';

@@ -50,6 +50,8 @@ export interface SnapshotPosition {
 
 export interface BackfillRequest {
   readonly id: string;
+  /** Of its signal. It tells a repeat of that from another signal with the same id. */
+  readonly digest?: string;
   /** A signal of either kind, the rest of the first snapshot, or a change of the filters. */
   readonly cause: 'incremental' | 'blocking' | 'first' | 'added';
   /** When it was made, in milliseconds since the epoch. */
@@ -66,6 +68,8 @@ export interface BackfillRequest {
   /** Of the first table. */
   readonly current?: Cursor;
   readonly rows?: number;
+  /** The `tableKey` of each added table of which the stream has sent changes. */
+  readonly streamed?: readonly string[];
   /** An earlier table could not be read. */
   readonly hasFailed?: true;
 }

@@ -8,7 +8,7 @@ import type { RecordOutput } from '../records/row-emitter.js';
 import type { Catalog, SchemaChange } from '../schema/catalog.js';
 import type { TableName } from '../schema/definitions.js';
 import { ServerError } from '../server/errors.js';
-import { tableId, tableKey } from '../server/sql.js';
+import { tableId } from '../server/sql.js';
 import { unreadable } from '../snapshot/first-rows.js';
 import { Pace } from '../snapshot/pace.js';
 import type { Boundary } from '../stream/boundary.js';
@@ -17,7 +17,7 @@ import { describeFailure, isPassing } from './failures.js';
 import type { Job, Step } from './job.js';
 import { BackfillQueue, type BackfillHistory } from './queue.js';
 import { Readers } from './readers.js';
-import { resolveRequest } from './requests.js';
+import { digestOf, resolveRequest } from './requests.js';
 import { TableScan } from './table-scan.js';
 import type { Surroundings } from './window.js';
 
@@ -45,6 +45,7 @@ export class Backfill {
   private jobTable: TableName | undefined;
   /** It has taken effect, but that is not saved yet. */
   private obeyed: PendingSignal | undefined;
+  private readonly streamed = new WeakSet<TableName>();
   private failures = 0;
   private retry: NodeJS.Timeout | undefined;
   private hasNews = true;
@@ -125,8 +126,9 @@ export class Backfill {
     if (signal.type === 'log') return context.log.info(signal.message, { signal: signal.id });
     if (signal.type === 'stop-snapshot') queue.stop(signal.tables);
     else if (signal.type !== 'execute-snapshot') queue.setPaused(signal.type === 'pause-snapshot');
-    else if (!queue.requests.some(({ id }) => id === signal.id))
-      queue.add(resolveRequest(signal, context, this.around.catalog));
+    else if (queue.has(digestOf(signal)))
+      context.log.info('The same backfill is queued already.', { id: signal.id });
+    else queue.add(resolveRequest(signal, context, this.around.catalog));
     clearTimeout(this.retry);
     this.retry = undefined;
     queue.mustSave = this.hasNews = this.isDue = true;
@@ -140,13 +142,16 @@ export class Backfill {
     }
   }
 
-  /** Whether nothing of a newly added table has been read yet, and all of it will be. */
+  /** Whether nothing of a newly added table has been sent yet, and all of it will be read. */
   willRead(table: TableName): boolean {
-    const key = tableKey(table);
-    return this.queue.requests.some(
-      ({ cause, tables, current }) =>
-        cause === 'added' && current?.table !== key && tables.some((t) => tableKey(t) === key),
-    );
+    return this.queue.findUntouched(table) !== undefined;
+  }
+
+  /** From now on its changes cannot be passed over, as a backfill would not show a deletion. */
+  noteStreamed(table: TableName): void {
+    if (!this.queue.position || this.streamed.has(table)) return;
+    this.streamed.add(table);
+    this.queue.noteStreamed(table);
   }
 
   /** For the batch that has the present `position`. */
@@ -178,6 +183,7 @@ export class Backfill {
     if (!pending || this.obeyed) return;
     // Another may be waiting behind it.
     this.isDue = true;
+    pending.claim();
     try {
       this.obey(pending.signal);
       this.obeyed = pending;

@@ -48,6 +48,28 @@ export class BackfillQueue {
     return this.position?.requests ?? [];
   }
 
+  has(digest: string): boolean {
+    return this.requests.some((request) => request.digest === digest);
+  }
+
+  /** The request that added the table, if neither it nor the stream has sent any of its rows. */
+  findUntouched(table: TableName): BackfillRequest | undefined {
+    const key = tableKey(table);
+    return this.requests.find(
+      ({ cause, tables, current, rows, streamed }) =>
+        cause === 'added' &&
+        !streamed?.includes(key) &&
+        current?.table !== key &&
+        tables.some((each, at) => tableKey(each) === key && !(at === 0 && rows)),
+    );
+  }
+
+  noteStreamed(table: TableName): void {
+    const request = this.findUntouched(table);
+    if (!request) return;
+    this.replace(request, { ...request, streamed: [...(request.streamed ?? []), tableKey(table)] });
+  }
+
   add(request: BackfillRequest): void {
     const { requests } = this;
     const blocking = requests.filter(({ cause }) => cause === 'blocking').length;
@@ -148,7 +170,7 @@ export class BackfillQueue {
 
   private replace(request: BackfillRequest, by: BackfillRequest): void {
     const isOver = by.tables.length === 0;
-    if (isOver) this.notices.delete(request.id);
+    if (isOver) this.notices.delete(request.digest ?? request.id);
     this.mustSave ||= isOver;
     this.set(this.requests.flatMap((each) => (each !== request ? [each] : isOver ? [] : [by])));
   }
@@ -162,8 +184,9 @@ export class BackfillQueue {
   }
 
   private noticesOf(request: BackfillRequest): Notices {
-    if (!this.notices.has(request.id)) this.notices.set(request.id, noticesOf(request));
-    return this.notices.get(request.id)!;
+    const key = request.digest ?? request.id;
+    if (!this.notices.has(key)) this.notices.set(key, noticesOf(request));
+    return this.notices.get(key)!;
   }
 }
 

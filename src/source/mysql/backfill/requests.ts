@@ -1,4 +1,6 @@
 // From what a signal says to the tables and rows that it means.
+import { hash } from 'node:crypto';
+import { createContext, Script, type Context } from 'node:vm';
 import { compileWholeMatch } from '../../../config/java-regex.js';
 import { SignalRefused, type SnapshotRequest } from '../../signal.js';
 import type { CaptureContext } from '../context.js';
@@ -10,18 +12,27 @@ import { isSignalTable } from '../snapshot/table-plan.js';
 import { overrideOf, type Selection } from '../snapshot/table-query.js';
 import { parseFilter } from './condition.js';
 
+/** The stream waits meanwhile, and a pattern such as `(\w+_?)*log` can take years. */
+const LONGEST_MATCH_MS = 2000;
+let matching: { readonly script: Script; readonly scope: Context } | undefined;
+
+export function digestOf(signal: SnapshotRequest): string {
+  return hash('sha256', JSON.stringify(signal), 'base64url');
+}
+
 /** Throws SignalRefused. */
 export function resolveRequest(
-  { id, tables: patterns, blocking, conditions, surrogateKey }: SnapshotRequest,
-  { filter, backfill, server }: CaptureContext,
+  signal: SnapshotRequest,
+  { filter, backfill, server, log }: CaptureContext,
   catalog: Catalog,
 ): BackfillRequest {
+  const { id, tables: patterns, blocking, conditions, surrogateKey } = signal;
   const { tables: known, unknown } = catalog.state();
   const captured = [...known.filter(({ sequence }) => !sequence), ...unknown].filter(
     (table) => filter.captures(table) && !isSignalTable(table, backfill.signalTable),
   );
-  const matches = patterns.flatMap((pattern) => tablesMatching(pattern, captured));
-  const tables = [...new Set(matches)].map(({ database, name }) => ({ database, name }));
+  const matches = patterns.map((pattern) => tablesMatching(pattern, captured));
+  const tables = [...new Set(matches.flat())].map(({ database, name }) => ({ database, name }));
   if (tables.length === 0) {
     throw new SignalRefused(
       `No captured table matches ${patterns.join(', ')}; write each as database.table.`,
@@ -40,8 +51,11 @@ export function resolveRequest(
       throw new SignalRefused(`Its condition is for ${pattern}, which is none of its tables.`);
     return { tables: ids, ...selection };
   });
+  const unmatched = patterns.filter((_, at) => matches[at]!.length === 0).join(', ');
+  if (unmatched) log.warn(`No captured table matches ${unmatched}; the others are read.`, { id });
   return {
     id,
+    digest: digestOf(signal),
     cause: blocking ? 'blocking' : 'incremental',
     since: Date.now(),
     tables,
@@ -55,12 +69,28 @@ export function tablesMatching(pattern: string, tables: readonly TableName[]): T
   const literal = pattern.replace(/["`]/g, '');
   const named = tables.filter((table) => tableId(table) === literal);
   if (named.length > 0) return named;
-  const matching = (ignoreCase: boolean): TableName[] => {
+  const match = (ignoreCase: boolean): TableName[] => {
     const expression = compileWholeMatch(pattern, ignoreCase);
-    return tables.filter((table) => expression.test(tableId(table)));
+    return inTime(pattern, () => tables.filter((table) => expression.test(tableId(table))));
   };
-  const exact = matching(false);
-  return exact.length > 0 ? exact : matching(true);
+  const exact = match(false);
+  return exact.length > 0 ? exact : match(true);
+}
+
+/** Only a script can be stopped in the middle of a regular expression. */
+function inTime<T>(pattern: string, match: () => T): T {
+  const { script, scope } = (matching ??= {
+    script: new Script('match()'),
+    scope: createContext(),
+  });
+  try {
+    return script.runInContext(Object.assign(scope, { match }), { timeout: LONGEST_MATCH_MS }) as T;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+    throw new SignalRefused(
+      `The pattern ${pattern} takes too long to match; write it with no repeat inside another.`,
+    );
+  }
 }
 
 export function selectionOf(

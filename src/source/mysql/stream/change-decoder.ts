@@ -149,6 +149,7 @@ export class ChangeDecoder implements RowsOutput {
       query,
       before,
     );
+    this.backfill.noteStreamed(definition);
     const rows = binding.decode(event, at, this);
     if (ordinal === transaction.lastRows) at.lastRow = rows - 1;
     this.rowsByTable.set(id, before + rows);

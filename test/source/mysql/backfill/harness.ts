@@ -108,7 +108,7 @@ export class Pipeline {
         this.#inbox.shift();
         resolve(refusal?.message);
       };
-      this.#inbox.push({ signal: parseSignal(id, type, JSON.stringify(data)), settle });
+      this.#inbox.push({ signal: parseSignal(id, type, JSON.stringify(data)), claim() {}, settle });
       this.#arrived();
     });
   }

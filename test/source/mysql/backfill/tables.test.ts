@@ -311,6 +311,28 @@ describe('signals', () => {
     ]);
   });
 
+  test('a request that only shares the id of an unfinished one is obeyed too', async () => {
+    await fill();
+    await mysql.shop(insertItems(1, 1, { table: 'extra' }));
+    const pipeline = await new Pipeline(mysql).start();
+    await Promise.all(
+      ['items', 'extra'].map((name) => pipeline.request([`shop.${name}`], {}, '1')),
+    );
+    await pipeline.finished();
+    expect(idsOf(readsOf(pipeline.records))).toEqual([...range(1, 30), 1]);
+    const started = pipeline.notifications.filter(({ id, type }) => id + type === '1STARTED');
+    expect(started.map(({ details }) => details.data_collections)).toEqual([
+      'shop.items',
+      'shop.extra',
+    ]);
+  });
+
+  test('a pattern that would never finish matching is refused', async () => {
+    await mysql.shop(createItems('customer_order_line_items_by_warehouse_and_region'));
+    const pipeline = await new Pipeline(mysql).start();
+    expect(await pipeline.request(['shop.(\\w+_?)*log'])).toContain('takes too long');
+  });
+
   test('a stop ends the named tables only', async () => {
     await fill();
     await mysql.shop(insertItems(1, 1, { table: 'extra' }));
@@ -497,6 +519,15 @@ describe('the include list', () => {
     );
     await pipeline.catchUp(only('shop.*'));
     expect(fold(pipeline.records, 'other')).toEqual(await table('other'));
+  });
+
+  test('once a row of it has been streamed, an unreadable delete is not passed over', async () => {
+    const pipeline = await deployed();
+    await mysql.shop(`${insertItems(2, 2, { table: 'other' })}
+      SET sql_log_bin = 0; ALTER TABLE other ADD n INT; SET sql_log_bin = 1;
+      DELETE FROM other WHERE id = 2; ALTER TABLE other ADD m INT`);
+    for (const _ of ['at first', 'after a restart'])
+      await expect(pipeline.catchUp(only('shop.*'))).rejects.toThrow('Cannot tell what the rows');
   });
 
   test('under no_data an added table is only streamed, and a signal can name it', async () => {
