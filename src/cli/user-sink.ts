@@ -12,7 +12,7 @@ export async function loadUserSink(specifier: string): Promise<SinkPlugin> {
     throw new Error(`the default export of ${specifier} is not defineSink({ options, create })`);
   }
   return {
-    options,
+    options: { ...options, hidesValues: true },
     readBack: plugin?.readBack?.bind(plugin),
     create(values, context) {
       try {

@@ -38,7 +38,8 @@ class LoadedSettings implements Settings {
   private readonly redactor = new Redactor();
   /** By key; null for a value that is never shown. */
   private readonly given = new Map<string, string | null>();
-  private readonly defaults = new Map<string, string>();
+  private readonly defaults = new Map<string, string | null>();
+  private readonly hidden = new Set<Option>();
   private providers: ReadonlyMap<string, Provider>;
 
   constructor(sources: SettingsSources) {
@@ -57,6 +58,7 @@ class LoadedSettings implements Settings {
     this.declarations.push(...declarations);
     const matches = matchAll(this.under(prefixes), declarations);
     const options = Object.entries(group.options);
+    if (group.hidesValues) for (const [, option] of options) this.hidden.add(option);
     const members = options.flatMap(([, option]) => {
       const own = matches.filter((match) => match.option === option);
       return this.membersOf(option, own, prefixes);
@@ -92,8 +94,6 @@ class LoadedSettings implements Settings {
       const key = spellingOf(same).join();
       const guessed: Option = SECRET_NAME.test(key) ? { ...option, secret: true } : option;
       const text = this.choose(guessed, same, [prefix])?.text;
-      // Nothing says which of a module's keys are secrets.
-      if (text !== undefined) this.given.set(prefix + key, null);
       return text === undefined ? [] : [[key, text] as const];
     });
     return Object.fromEntries(entries);
@@ -130,8 +130,7 @@ class LoadedSettings implements Settings {
   effective(): EffectiveSetting[] {
     const defaults = [...this.defaults].filter(([key]) => !this.given.has(key));
     const given = [...this.given].map(([key, text]) => {
-      const value = text && publicValue(key, text);
-      return { key, value: value && this.redact(value), isDefault: false };
+      return { key, value: text && this.redact(text), isDefault: false };
     });
     return [...given, ...defaults.map(([key, value]) => ({ key, value, isDefault: true }))].sort(
       (a, b) => (a.key < b.key ? -1 : 1),
@@ -152,7 +151,7 @@ class LoadedSettings implements Settings {
     const label = `${prefixes[0]}${option.key}`;
     const member = this.choose(option, matches, prefixes);
     if (!member && option.default !== undefined && !option.secret) {
-      this.defaults.set(label, option.default);
+      this.defaults.set(label, this.hidden.has(option) ? null : option.default);
     }
     return [member ?? { option, label, parts: [] }];
   }
@@ -174,7 +173,8 @@ class LoadedSettings implements Settings {
         if (text.trim() === '' && !option.keepEmpty) continue;
         if (option.secret) this.redactor.addSecret(text);
         else this.redactor.addPublic(`${match.pattern.key} ${text}`);
-        this.given.set(match.pattern.show(parts), option.secret ? null : property.text);
+        const listed = this.hidden.has(option) ? null : publicValue(option, property.text);
+        this.given.set(match.pattern.show(parts), listed);
         // As written, since what a reference expands to may be a secret.
         return { ...member, text, shown: option.secret ? undefined : property.text };
       } catch (error) {

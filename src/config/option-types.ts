@@ -17,6 +17,7 @@ export function integer(min = 0, max = Number.MAX_SAFE_INTEGER): OptionType<numb
   const range = max === Number.MAX_SAFE_INTEGER ? `from ${min}` : `from ${min} to ${max}`;
   return {
     expected: `a whole number ${range}`,
+    isPublic: true,
     parse(written) {
       const value = /^\s*[+-]?\d+\s*$/.test(written) ? Number(written) : Number.NaN;
       return value >= min && value <= max ? value : undefined;
@@ -39,6 +40,7 @@ export function named<const T>(values: Readonly<Record<string, T>>): OptionType<
     expected: Object.keys(values)
       .join(', ')
       .replace(/, (?!.*, )/, ' or '),
+    isPublic: true,
     parse: (written) => byName.get(written.trim().toLowerCase()),
   };
 }
@@ -55,6 +57,7 @@ const LIST_SEPARATOR = /(?<!\\),(?!(?<=\{\d+,)\d*\})/;
 export function listOf<T>(item: OptionType<T>): OptionType<readonly T[]> {
   return {
     expected: `a comma-separated list, each ${item.expected}`,
+    isPublic: item.isPublic ?? false,
     parse(written) {
       const parts = written.split(LIST_SEPARATOR).map((part) => part.replaceAll('\\,', ',').trim());
       const items = parts.filter((part) => part !== '').map((part) => item.parse(part));
@@ -67,6 +70,7 @@ export function listOf<T>(item: OptionType<T>): OptionType<readonly T[]> {
 export function wholeMatch({ ignoreCase }: { ignoreCase: boolean }): OptionType<RegExp> {
   return {
     expected: 'a regular expression',
+    isPublic: true,
     parse(written) {
       const pattern = written.trim();
       // Both are valid patterns that match nothing, which in an exclude list would leak data.

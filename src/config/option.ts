@@ -4,6 +4,8 @@
 export interface OptionType<T> {
   /** Completes "must be …", and is the type shown in the reference. */
   readonly expected: string;
+  /** Its values are numbers, choices or patterns of names, which the status page may show. */
+  readonly isPublic?: boolean;
   /** Returns undefined if the text is not of this type, or throws to say more than that. */
   parse(text: string): T | undefined;
 }
@@ -60,6 +62,8 @@ export interface OptionGroup<O extends Options = Options> {
   readonly refused?: Readonly<Record<string, string>>;
   /** Values at which a refused key is accepted, as it then asks for what we do anyway. */
   readonly acceptedAt?: Readonly<Record<string, string>>;
+  /** A user's module declared it, so nothing vouches for its values, and none is listed. */
+  readonly hidesValues?: true;
   /** Problems between options, each a sentence that names the keys. Runs if all values parsed. */
   check?(values: Values<O>): readonly string[];
 }

@@ -1,26 +1,67 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { allOptionGroups } from '../../src/cli/option-groups.js';
+import { configureDestinations } from '../../src/cli/sinks.js';
 import { publicValue } from '../../src/config/public-value.js';
 import { outlineOf } from '../../src/source/mysql/schema/outline.js';
+import { tempDir } from '../../tools/support/cleanup.js';
+import { settingsOf } from '../config/fixture.js';
+
+const declared = (await allOptionGroups()).flatMap(({ prefix, options }) =>
+  Object.values(options).map((option) => ({ key: prefix + option.key, option })),
+);
 
 test.each([
-  ['debezium.source.database.hostname', 'db1,db2:3307', 'db1,db2:3307'],
-  ['debezium.source.offset.storage.file.filename', '/data/offsets.dat', '/data/offsets.dat'],
-  ['debezium.sink.x.url', 'https://a:8081,https://b:8081', 'https://a:8081,https://b:8081'],
-  ['debezium.sink.x.url', 'https://sqs.example/1234/queue', 'https://sqs.example/…'],
-  ['debezium.sink.x.url', 'https://example?sig=abc', 'https://example/…'],
-  ['debezium.sink.x.url', 'jdbc:mysql://db;pwd=abc', 'jdbc:mysql://db/…'],
-  ['debezium.sink.x.url', 'https://user:a/b,c@example', null],
-  ['debezium.sink.x.address', 'user:abc@example:6379', null],
-  ['debezium.sink.x.api-key', 'abc', null],
-  ['tailrace.row.filter.shop.people', 'id <> 4711', null],
-  ['debezium.source.snapshot.select.statement.overrides.shop.t', 'SELECT 4711', null],
-  ['debezium.source.database.initial.statements', 'SET @a = 1', null],
-  ['debezium.source.heartbeat.action.query', 'DO 1', null],
-  ['debezium.source.include.query', 'false', 'false'],
-  ['debezium.transforms.f.condition', 'value.after.id == 4711', null],
-  ['debezium.transforms.h.value.literal', 'Bearer abc', null],
-])('%s=%s is shown as %s', (key, text, shown) => {
-  expect(publicValue(key, text)).toBe(shown);
+  ['database.hostname', 'db1,db2:3307', 'db1,db2:3307'],
+  ['offset.storage.file.filename', '/data/offsets.dat', '/data/offsets.dat'],
+  ['source.snapshot.mode', 'initial', 'initial'],
+  ['source.include.query', 'false', 'false'],
+  ['source.table.include.list', 'shop.a', 'shop.a'],
+  ['sink.type', 'kafka', 'kafka'],
+  ['schema.registry.url', 'https://a:8081,https://b:8081', 'https://a:8081,https://b:8081'],
+  ['sqs.queue.url', 'https://sqs.example/1234/queue', 'https://sqs.example/…'],
+  ['schema.registry.url', 'https://example?sig=abc', 'https://example/…'],
+  ['schema.registry.url', 'https://example;pwd=abc', 'https://example/…'],
+  ['schema.registry.url', 'https://user:a/b,c@example', null],
+  ['redis.address', 'user:abc@example:6379', null],
+  ['database.password', 'true', null],
+  ['row.filter.<database.table>', 'id <> 4711', null],
+  ['schedule.<name>.where', 'id <> 4711', null],
+  ['statement.overrides.<table>', 'SELECT 4711', null],
+  ['database.initial.statements', 'SET a = 1', null],
+  ['heartbeat.action.query', 'DO 1', null],
+  ['<name>.condition', 'value.after.id == 4711', null],
+  ['<name>.topic.expression', 'value.after.id', null],
+  ['<name>.value.literal', 'Bearer abc', null],
+  ['<name>.replacement', 'abc', null],
+  ['oauth2.params.<name>', 'abc', null],
+  ['client.properties.<name>', 'abc', null],
+  ['producer.filterValue', 'abc', null],
+])('%s=%s is shown as %s', (ending, text, shown) => {
+  const { option } = declared.find(({ key }) => key.endsWith(`.${ending}`));
+  expect(publicValue(option, text)).toBe(shown);
+});
+
+test("no value for a user's sink or transform is listed, whatever its key", async () => {
+  const module = path.join(tempDir('sink'), 'sink.mjs');
+  fs.writeFileSync(
+    module,
+    `const type = { expected: 'text', parse: String };
+     const options = { a: { key: 'name', type }, b: { key: 'host', type, default: 'private' } };
+     export default { options: { prefix: 'debezium.sink.own.', options }, create() {} };`,
+  );
+  const settings = settingsOf(
+    `debezium.sink.type=${module}\ndebezium.sink.own.name=private\ndebezium.transforms.own.name=private`,
+  );
+  await configureDestinations(settings);
+  settings.readRest('debezium.transforms.own.');
+  settings.assertValid();
+  expect(settings.effective().filter(({ key }) => key.includes('.own.'))).toEqual([
+    { key: 'debezium.sink.own.host', value: null, isDefault: true },
+    { key: 'debezium.sink.own.name', value: null, isDefault: false },
+    { key: 'debezium.transforms.own.name', value: null, isDefault: false },
+  ]);
 });
 
 test.each([
