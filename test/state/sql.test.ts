@@ -92,6 +92,13 @@ function describeTables(context) {
     expect(await until('the state', () => load())).toEqual(checkpoint);
   });
 
+  test('a check creates no table', async () => {
+    await sql('DROP TABLE IF EXISTS tailrace_state, tailrace_lease');
+    expect(await (await open()).check()).toEqual([]);
+    for (const table of ['tailrace_state', 'tailrace_lease'])
+      await expect(sql(`SELECT 1 FROM ${table}`)).rejects.toThrow(/exist/);
+  });
+
   test('an account that may not create tables is given SQL that is enough', async () => {
     await sql('DROP TABLE IF EXISTS tailrace_state, tailrace_lease');
     const { remedy } = await (await open(NARROW)).check().catch((error) => error);
@@ -116,12 +123,17 @@ function describeMysql(context) {
     await expect(saving).rejects.toThrow('max_allowed_packet');
   });
 
-  test('a check finds a server that is read-only', async () => {
+  test('a check finds missing rights and a read-only server, also before the tables exist', async () => {
     const { sql } = context.service;
+    await sql('DROP TABLE IF EXISTS tailrace_state, tailrace_lease');
+    await sql('GRANT SELECT, INSERT, UPDATE, DELETE ON meta.* TO narrow');
+    await expect((await context.open(NARROW)).check()).rejects.toThrow('CREATE command denied');
     await sql('GRANT ALL ON meta.* TO narrow');
     await (await context.open(NARROW)).check();
     onTestFinished(() => sql('SET GLOBAL read_only = 0'));
     await sql('SET GLOBAL read_only = 1');
+    await expect((await context.open(NARROW)).check()).rejects.toThrow(/read.only/);
+    await context.lead();
     await expect((await context.open(NARROW)).check()).rejects.toThrow(/read.only/);
   });
 }

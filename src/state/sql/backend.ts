@@ -36,19 +36,18 @@ export class SqlBackend implements Backend {
   prepare(signal: AbortSignal): Promise<void> {
     return this.using(this.leaseLine, signal, async (session) => {
       await this.createTables(session);
-      // These find no row, but need every privilege, and a server that is not read-only.
-      const owned = [this.pipeline, NOBODY];
-      await session.change(statements.insertNoClaim);
-      await session.change(statements.updateClaim, [NOBODY, 0, 0, ...owned]);
-      await session.change(statements.insert, [NOBODY, 0, FIRST_SAVE, ...owned]);
-      await this.setHead(session, { owner: NOBODY, sequence: 0, head: '', checksum: '' });
-      await session.change(statements.remove, [this.pipeline, NOBODY, ...owned]);
+      for (const probe of this.probes(session)) await probe();
     });
   }
 
-  async check(signal: AbortSignal): Promise<StoreWarning[]> {
-    await this.prepare(signal);
-    return [];
+  check(signal: AbortSignal): Promise<StoreWarning[]> {
+    return this.using(this.leaseLine, signal, async (session) => {
+      for (const create of await this.missingTables(session))
+        await session.rehearse(create).catch(on('exists', undefined));
+      // MySQL looks at the privileges before the table; in PostgreSQL, its creator has them all.
+      for (const probe of this.probes(session)) await probe().catch(on('no-table', false));
+      return [];
+    });
   }
 
   readClaim(signal: AbortSignal): Promise<Claim | undefined> {
@@ -136,14 +135,31 @@ export class SqlBackend implements Backend {
       : session.change(statements.moveHead, [...values, `${checksum}-%`]);
   }
 
+  /** They find no row, but need every privilege, and a server that is not read-only. */
+  private probes(session: SqlSession): (() => Promise<boolean>)[] {
+    const owned = [this.pipeline, NOBODY];
+    return [
+      () => session.change(statements.insertNoClaim),
+      () => session.change(statements.updateClaim, [NOBODY, 0, 0, ...owned]),
+      () => session.change(statements.insert, [NOBODY, 0, FIRST_SAVE, ...owned]),
+      () => this.setHead(session, { owner: NOBODY, sequence: 0, head: '', checksum: '' }),
+      () => session.change(statements.remove, [this.pipeline, NOBODY, ...owned]),
+    ];
+  }
+
   private async createTables(session: SqlSession): Promise<void> {
+    for (const create of await this.missingTables(session))
+      await session.change(create).catch(on('exists', false));
+  }
+
+  /** Their definitions. Even IF NOT EXISTS needs the privilege, and would be logged. */
+  private async missingTables(session: SqlSession): Promise<string[]> {
+    const missing: string[] = [];
     for (const [table, create] of tableDefinitions(this.login.url.dialect)) {
-      // Even IF NOT EXISTS needs the privilege, and would be logged.
-      const exists = await session
-        .rows(`SELECT 1 FROM ${table} LIMIT 1`)
-        .catch(on('no-table', null));
-      if (!exists) await session.change(create).catch(on('exists', false));
+      const rows = session.rows(`SELECT 1 FROM ${table} LIMIT 1`);
+      if (!(await rows.catch(on('no-table', null)))) missing.push(create);
     }
+    return missing;
   }
 
   private async using<T>(

@@ -12,6 +12,8 @@ export interface SqlSession {
   rows(sql: string, values?: readonly Value[]): Promise<unknown[][]>;
   /** Whether it found a row to change. */
   change(sql: string, values?: readonly Value[]): Promise<boolean>;
+  /** Throws if the account may not run this DDL, and changes nothing. */
+  rehearse(sql: string): Promise<void>;
 }
 
 export type Fault = 'login' | 'denied' | 'no-table' | 'other-table' | 'exists';
@@ -57,6 +59,12 @@ async function mysqlSession(login: Login): Promise<SqlSession> {
     largestValue: Math.max(Number(packetBytes) - PACKET_OVERHEAD, Number(packetBytes) / 2),
     rows: async (sql, values) => (await run(sql, values)) as unknown[][],
     change: async (sql, values) => ((await run(sql, values)) as ResultSetHeader).affectedRows > 0,
+    async rehearse(sql) {
+      await connection.prepare(sql);
+      // A read-only server objects only when something runs.
+      await connection.query('START TRANSACTION READ WRITE');
+      await connection.query('ROLLBACK');
+    },
   };
 }
 
@@ -73,5 +81,12 @@ async function postgresqlSession(login: Login): Promise<SqlSession> {
     largestValue: Infinity,
     rows: async (sql, values) => (await run(sql, values)).rows,
     change: async (sql, values) => ((await run(sql, values)).rowCount ?? 0) > 0,
+    async rehearse(sql) {
+      // In one request, so that no lock waits for this process.
+      await client.query(`BEGIN; ${sql}; ROLLBACK`).catch(async (error: unknown) => {
+        await client.query('ROLLBACK');
+        throw error;
+      });
+    },
   };
 }
