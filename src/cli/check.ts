@@ -45,6 +45,7 @@ async function checkState(gateway: Gateway, report: Report): Promise<Checkpoint 
   const state = await report.attempt(
     async () => {
       const own = await store.load();
+      if (!own) gateway.assertNoStateLeftBehind();
       return { own, taken: own ? undefined : await takeOver(gateway) };
     },
     ({ own, taken }) => {

@@ -110,6 +110,7 @@ export class Leadership {
 
   private async locate(): Promise<StartingPoint> {
     const own = await this.gateway.store.load();
+    if (!own) this.gateway.assertNoStateLeftBehind();
     const taken = own ? undefined : await takeOver(this.gateway);
     return { saved: own ?? taken?.checkpoint, taken };
   }

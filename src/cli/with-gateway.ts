@@ -15,6 +15,7 @@ import { monitorOptions } from '../monitor/options.js';
 import { configureMysql } from '../source/mysql/index.js';
 import { configureTakeover, type FindDebeziumState } from '../state/debezium/index.js';
 import { configureStore, stateOptions } from '../state/index.js';
+import { assertNoStateLeftBehind } from '../state/left-behind.js';
 import type { StateStore } from '../state/store.js';
 import { configureTransforms } from '../transforms/index.js';
 import { withGuarantee } from './guarantee.js';
@@ -28,6 +29,8 @@ export interface CommonOptions {
 /** Made, but not yet connected to anything. */
 export interface Gateway extends PipelineParts, ConfiguredDestinations {
   readonly findDebeziumState: FindDebeziumState;
+  /** For an empty store. Throws if the pipeline's state is in one that was configured before. */
+  readonly assertNoStateLeftBehind: () => void;
   /** The name of its state. */
   readonly pipeline: string;
   readonly signals: Signals;
@@ -119,6 +122,7 @@ async function assemble(settings: Settings): Promise<Gateway> {
     store,
     createBackupStore: () => createStore({ pipeline: `${pipeline}.position-backup`, log }),
     findDebeziumState,
+    assertNoStateLeftBehind: () => assertNoStateLeftBehind(state, pipeline),
     options,
     http,
     monitoring: { ...monitoring, pipeline, redact, configuration: () => settings.effective() },

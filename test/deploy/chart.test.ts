@@ -41,6 +41,16 @@ test('the defaults pass the linter, and make one pod on a volume that is kept', 
   expect(find(objects, 'Service').spec.publishNotReadyAddresses).toBe(true);
 });
 
+test("the Kafka store's topic is part of the state that an upgrade must keep", async () => {
+  const properties = {
+    [`${S}topic.prefix`]: 'p',
+    [`${S}offset.storage`]: 'org.apache.kafka.connect.storage.KafkaOffsetBackingStore',
+    [`${S}offset.storage.topic`]: 'offsets',
+  };
+  const { annotations } = find(await render({ properties }), 'Deployment').metadata;
+  expect(annotations['tailrace/state']).toBe('p in the kafka store, beside the topic offsets');
+});
+
 test('the values in the manual render', async () => {
   const page = fs.readFileSync(projectPath('docs/deployment.md'), 'utf8');
   const examples = [...page.matchAll(/```yaml\n(.*?)```/gs)];

@@ -3,6 +3,7 @@ import { beforeEach, expect, test } from 'vitest';
 import { freePort } from '../../tools/support/ports.js';
 import { until } from '../../tools/support/until.js';
 import {
+  changesOf,
   createItems,
   Deployment,
   distinct,
@@ -230,4 +231,18 @@ test("Debezium's offset is taken over from its table, which stays as it was", as
   await insert(3);
   expect(idsOf(await deployment.catchUp())).toEqual([3]);
   expect(await mysql.sql('SELECT * FROM meta.offsets')).toEqual(before);
+});
+
+test('a pipeline that leaves the file store does not start afresh, and its position can be set', async () => {
+  const deployment = new Deployment(mysql);
+  await insert(1, 2);
+  await deployment.catchUp();
+  const [{ File, Position }] = await mysql.sql('SHOW BINARY LOG STATUS');
+  await mysql.shop('DELETE FROM items WHERE id = 1');
+  const shared = { ...replicas().another().properties, ...deployment.properties };
+  expect(await deployment.refusal(shared)).toContain('`tailrace position set` with this one');
+  expect((await deployment.attempt(shared, { args: ['check'] })).exitCode).toBe(1);
+  const args = ['position', 'set', `${File}:${Position}`, '--yes'];
+  expect((await deployment.attempt(shared, { args })).exitCode).toBe(0);
+  expect(changesOf(await deployment.catchUp(shared))).toEqual(['d1', '-1']);
 });

@@ -12,6 +12,9 @@ Takes (list $ pipeline).
     {{- $state = printf "%s, beside %s" $state (clean $file | trimPrefix "/debezium/") -}}
     {{- if .persistence.enabled }}{{ $state = printf "%s on the claim %s" $state (.persistence.existingClaim | default .fullname) }}{{ end -}}
   {{- end -}}
+  {{- if eq .store "kafka" -}}
+    {{- $state = printf "%s, beside the topic %s" $state (get .properties "debezium.source.offset.storage.topic" | trim) -}}
+  {{- end -}}
   {{- $before := lookup "apps/v1" "Deployment" $namespace .fullname | dig "metadata" "annotations" dict -}}
   {{- $stateBefore := get $before "tailrace/state" -}}
   {{- if and .prefix (eq .prefix (get $before "tailrace/topic-prefix")) (ne $state $stateBefore) (not .inMaintenance) (not (contains " in the memory store" $stateBefore)) -}}

@@ -70,13 +70,13 @@ export class CheckpointTopic {
     return this.atStart(() => this.log.prepare({ dryRun: true }));
   }
 
-  /** Whether it has a position that is not out of date. A topic that is forbidden has none. */
-  async isInUse(): Promise<boolean> {
+  /** Whether it has a position, even one that is out of date. A topic that is forbidden has none. */
+  async wasUsed(): Promise<boolean> {
     const { writer, checkpoint } = await this.glance().catch((error: unknown) => {
       if (error instanceof Forbidden) return { writer: undefined, checkpoint: undefined };
       throw error;
     });
-    return checkpoint !== undefined && writer?.isReleased === false;
+    return checkpoint !== undefined && writer !== undefined;
   }
 
   /** Disturbs no writer. */

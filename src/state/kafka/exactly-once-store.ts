@@ -7,7 +7,7 @@ import type { Checkpoint, Lease, Standby, StateStore } from '../store.js';
 import type { StoreContext, StoreWarning } from '../store.js';
 import { CheckpointTopic, type TopicContents } from './checkpoint-topic.js';
 import { forwardedTo, forwardingNote } from './forwarding.js';
-import { lostTopic } from './hand-back.js';
+import { lostHome, lostTopic } from './hand-back.js';
 
 const SIGNING_ATTEMPTS = 3;
 
@@ -48,7 +48,7 @@ export class ExactlyOnceStore implements StateStore {
       const held = await this.looking((topic) => topic.glance());
       // A leader may have moved the position meanwhile.
       const again = await this.loadHome();
-      if (forwardedTo(again) === forwardedTo(own)) return this.choose(own, held);
+      if (!again === !own && forwardedTo(again) === forwardedTo(own)) return this.choose(own, held);
       own = again;
     }
   }
@@ -133,6 +133,7 @@ export class ExactlyOnceStore implements StateStore {
       if (!writer) throw lostTopic(this.location, this.home.location);
       return checkpoint;
     }
+    if (checkpoint && writer?.isReleased && !own) throw lostHome(this.location, this.home.location);
     if (!checkpoint || writer?.isReleased) return own;
     // They are equal if a start ended between copying the position and leaving the note.
     if (!own || isDeepStrictEqual(own, checkpoint)) return checkpoint;

@@ -5,10 +5,21 @@ import type { StoreContext, StoreWarning } from '../store.js';
 import type { CheckpointTopic } from './checkpoint-topic.js';
 import { forwardedTo, forwardingNote } from './forwarding.js';
 
+const TO_START_AGAIN =
+  'to start again as on a first run, which misses the deletes made since. After a move from ' +
+  'Debezium, also set tailrace.takeover.enabled=false, or its old offset is taken over again.';
+
 export function lostTopic(topic: string, home: string): FatalError {
   return new FatalError(
     `The position was moved from ${home} to ${topic}, which does not have it.`,
-    "Connect to the cluster that has the topic. Or delete this pipeline's state in the store to start again as on a first run, which misses the deletes made since.",
+    `Connect to the cluster that has the topic. Or delete this pipeline's state in the store ${TO_START_AGAIN}`,
+  );
+}
+
+export function lostHome(topic: string, home: string): FatalError {
+  return new FatalError(
+    `The position was moved from ${topic} to the state store, and ${home} does not have it.`,
+    `Restore or configure the store that has it. Or delete the topic ${TO_START_AGAIN}`,
   );
 }
 
@@ -76,11 +87,16 @@ export class HandBackStore implements StateStore {
     try {
       if (named === undefined) {
         // For a command that only looks, a cluster that is down is the sink's to report.
-        const isInUse = isAcquired ? topic.isInUse() : topic.isInUse().catch(() => false);
-        if (!(await isInUse)) return undefined;
+        const wasUsed = isAcquired ? topic.wasUsed() : topic.wasUsed().catch(() => false);
+        if (!(await wasUsed)) return undefined;
       }
       const { writer, checkpoint } = await topic.glance();
       if (!writer) throw lostTopic(topic.location, this.location);
+      if (writer.isReleased && named === undefined) {
+        // A leader may have taken it back meanwhile.
+        if (await this.home.load()) return await this.load();
+        throw lostHome(topic.location, this.location);
+      }
       return isAcquired ? await this.takeBack(topic) : checkpoint;
     } finally {
       await topic.close();

@@ -236,7 +236,7 @@ describe('the topic', () => {
     await kafka.admin.deleteTopics({ topics: [shop.stateTopic] });
     await untilPartitions(kafka, shop.stateTopic, 0);
     await expect((await acquired(shop, AT_LEAST_ONCE)).load()).rejects.toThrow('does not have it');
-    await expect(acquired(shop)).rejects.toThrow('does not have it');
+    await expect(acquired(shop)).rejects.toThrow(/does not have it.*takeover\.enabled=false/s);
   });
 });
 
@@ -256,6 +256,16 @@ describe('switching', () => {
       expect(await run.stop()).toBeUndefined();
     }
     await shop.expectEachOnce();
+  });
+
+  test('off onto a store that is then lost is an error in both modes, never a fresh start', async () => {
+    const shop = newPipeline(kafka);
+    await (await acquired(shop)).save({ position: 9, schemas: null });
+    expect((await (await acquired(shop, AT_LEAST_ONCE)).load()).position).toBe(9);
+    const home = new MemoryStore();
+    const loading = (await acquired(shop, { ...AT_LEAST_ONCE, home })).load();
+    await expect(loading).rejects.toThrow('memory does not have it');
+    await expect(acquired(shop, { home })).rejects.toThrow('memory does not have it');
   });
 
   test('on with an old copy of the store is refused', async () => {
