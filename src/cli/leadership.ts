@@ -21,6 +21,8 @@ export class Leadership {
   role: Role = 'starting';
   /** Whom it stands by for, such as `process 7 on tailrace-0`. */
   leader: string | undefined;
+  /** When the store last answered a standby, on the monotonic clock. */
+  answeredAt: number | undefined;
   /** Those that were captured at the last check. */
   tables: SourceReport['tables'] = [];
   private opening: Promise<unknown> | undefined;
@@ -79,6 +81,7 @@ export class Leadership {
     let rehearsal: Promise<void> | undefined;
     await store.acquire({
       signal: unfit.signal,
+      onAnswer: () => void (this.answeredAt = performance.now()),
       onWaiting: (leader) => {
         this.leader = leader;
         // A wrong password must show now, and not on the night of the failover.

@@ -12,6 +12,8 @@ export interface Turn {
   readonly role: 'starting' | 'standby' | 'leader' | 'ended';
   /** Whom a standby waits for. */
   readonly leader: string | undefined;
+  /** When the store last answered it, on the monotonic clock. */
+  readonly answeredAt: number | undefined;
 }
 
 /** What health is judged on. */
@@ -75,10 +77,7 @@ export function healthReply(checks: readonly Check[], redact: (text: string) => 
 
 function judgeProgress(vitals: Vitals): Pick<Health, 'state' | 'detail' | 'ready'> {
   const { phase, source, engine } = vitals;
-  if (phase === 'standby') {
-    const detail = `Ready to take over from ${vitals.turn.leader}.`;
-    return { state: 'standby', detail, ready: [{ name: 'standby', problem: undefined }] };
-  }
+  if (phase === 'standby') return judgeStandby(vitals);
   if (phase !== 'running' || !(source.link ?? source.problem)) {
     const detail = phase === 'stopping' ? STOPPING : STARTING;
     const state = phase === 'stopping' ? phase : 'starting';
@@ -103,6 +102,19 @@ function judgeProgress(vitals: Vitals): Pick<Health, 'state' | 'detail' | 'ready
     state: down[0]?.state ?? working,
     detail: down.map(({ problem }) => problem).join(' ') || `Connected to ${source.link?.server}.`,
     ready: checks,
+  };
+}
+
+/** One that counts as ready lets a rolling update or an eviction stop the leader. */
+function judgeStandby({ turn, context }: Vitals): Pick<Health, 'state' | 'detail' | 'ready'> {
+  const isCutOff = performance.now() - (turn.answeredAt ?? Infinity) > context.stallMs;
+  const problem = isCutOff
+    ? 'This standby cannot reach the state, so cannot take over.'
+    : undefined;
+  return {
+    state: isCutOff ? 'stalled' : 'standby',
+    detail: problem ?? `Ready to take over from ${turn.leader}.`,
+    ready: [{ name: 'standby', problem }],
   };
 }
 

@@ -30,6 +30,8 @@ export interface Standby {
   readonly signal: AbortSignal;
   /** Called for each holder of the lease that it waits for, such as `process 7 on tailrace-0`. */
   onWaiting(leader: string): void;
+  /** Called each time that the store has answered, and the wait goes on. */
+  onAnswer?(): void;
 }
 
 export interface StoreWarning {

@@ -85,6 +85,19 @@ test('a standby reads no binlog, stops at once, or takes over after SIGTERM with
   expect(idsOf([...leader.records(), ...standby.records()])).toEqual(range(1, 6));
 });
 
+test('a standby is not ready while it cannot reach the store', async () => {
+  const proxy = await proxyTo(mysql);
+  await replicas({ [LEASE]: 600_000 }).lead();
+  const standby = await replicas({}, proxy).standBy({ 'tailrace.health.stall.ms': 1000 });
+  const url = await standby.url();
+  const code = async (path) => (await fetch(`${url}/q/health/${path}`)).status;
+  proxy.cut({ refuse: true });
+  await standby.until('it to notice', async () => (await code('ready')) === 503);
+  expect(await code('live')).toBe(200);
+  proxy.resume();
+  await standby.until('it to be ready', async () => (await code('ready')) === 200);
+});
+
 test('after SIGKILL a standby takes over, and nothing is lost', async () => {
   const pipeline = replicas();
   const leader = await pipeline.lead();

@@ -61,6 +61,7 @@ export class Election implements Lease {
       if (!standby && rival.isAlive) throw this.inUse(rival.owner);
       if (rival.owner !== announced && rival.owner !== '') standby?.onWaiting(nameOf(rival.owner));
       announced = rival.owner;
+      standby?.onAnswer?.();
       await pause(Math.min(POLL_MS, this.durationMs / BEATS_PER_LEASE), signal);
       signal.throwIfAborted();
     }
