@@ -15,13 +15,14 @@ export const DELETE_PATH = '/api/repairs/delete';
 const LONGEST_HOLD_MS = 5000;
 
 export interface DeleteAnswer {
-  /** False if the hold had run out, so that nothing was sent. */
+  /** False if the hold had run out, or the pipeline was interrupted. */
   readonly delivered: boolean;
 }
 
 interface Insertion {
   readonly records: readonly ChangeRecord[];
-  onDelivered(): void;
+  /** Only the first call counts. */
+  settle(delivered: boolean): void;
 }
 
 interface Hold {
@@ -56,17 +57,18 @@ export class RepairDesk {
     const iterator = batches[Symbol.asyncIterator]();
     let checkpoint = saved;
     let next: Promise<IteratorResult<SourceBatch>> | undefined;
+    let insertion: Insertion | undefined;
     const onAbort = (): void => this.hold?.end();
     signal.addEventListener('abort', onAbort);
     try {
       for (;;) {
         // Once for each batch, so that holds cannot starve the stream.
         if (checkpoint && this.waiting.length > 0 && !signal.aborted) {
-          const insertion = await this.grantHold(checkpoint);
+          insertion = await this.grantHold(checkpoint);
           if (insertion?.records.length) {
             yield { records: insertion.records, checkpoint, mustSave: true };
           }
-          insertion?.onDelivered();
+          insertion?.settle(true);
         }
         const pending = (next ??= iterator.next());
         const result = await new Promise<IteratorResult<SourceBatch> | undefined>(
@@ -85,6 +87,7 @@ export class RepairDesk {
         yield result.value;
       }
     } finally {
+      insertion?.settle(false);
       signal.removeEventListener('abort', onAbort);
       // A source that is waiting for changes ends only once the pipeline has stopped it.
       const closed = iterator.return?.();
@@ -128,7 +131,7 @@ export class RepairDesk {
       hold.end();
       return errorReply(400, 'The gateway does not capture these tables with these keys.');
     }
-    await new Promise<void>((onDelivered) => hold.end({ records, onDelivered }));
-    return jsonReply(200, { delivered: true } satisfies DeleteAnswer);
+    const delivered = await new Promise<boolean>((settle) => hold.end({ records, settle }));
+    return jsonReply(200, { delivered } satisfies DeleteAnswer);
   }
 }

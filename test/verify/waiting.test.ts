@@ -69,6 +69,15 @@ test('a change that arrives during a hold follows its deletes', async () => {
   expect(await answer).toEqual({ status: 200, delivered: true });
 });
 
+test('deletes that the pipeline gives up on are reported as not delivered', async () => {
+  const { batches, hold, remove } = desk();
+  const first = batches.next();
+  const answer = remove({ ...(await hold()), deletes });
+  await first;
+  await batches.return();
+  expect(await answer).toEqual({ status: 200, delivered: false });
+});
+
 test('a hold runs out, and its deletes are then refused', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const { batches, hold, remove, change } = desk();
