@@ -29,7 +29,7 @@ export interface Targets {
 
 const NO_DATABASE = /Cannot reach the database|lacks transactions that have been delivered/;
 const NO_BROKER =
-  /Cannot connect to (Pulsar|RabbitMQ)|No broker answers|Check \S+bootstrap\.servers/;
+  /Cannot open the \w+ sink|Cannot connect to (Pulsar|RabbitMQ)|No broker answers|Check \S+bootstrap\.servers/;
 const REPLICA_BEHIND = /lacks transactions that have been delivered/;
 const DEPOSED = /has taken over the state/;
 const DISK_FULL = /Cannot (save|lock) the state .*(ENOSPC|EFBIG)/;
