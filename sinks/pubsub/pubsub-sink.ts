@@ -46,8 +46,8 @@ export class PubsubSink implements Sink {
   }
 
   async open(): Promise<void> {
-    // Each call lives long enough to leave its garbage in the old generation, which V8 would let
-    // grow to four times what is alive.
+    // Each call lives long enough to leave its garbage in the old generation, and the client
+    // library is large, so the heap must be kept tighter than for other sinks.
     setFlagsFromString('--heap-growing-percent=30');
     const project = await this.publisher.connect().catch((error: unknown) => {
       const problem = `Cannot find Google credentials and a project (${messageOf(error)}).`;

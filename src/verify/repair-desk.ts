@@ -71,10 +71,12 @@ export class RepairDesk {
           insertion?.settle(true);
         }
         const pending = (next ??= iterator.next());
-        const result = await new Promise<IteratorResult<SourceBatch> | undefined>(
+        const result = await new Promise<IteratorResult<SourceBatch> | void>(
           (resolve, reject) => {
             pending.then(resolve, reject);
-            this.wake = () => resolve(undefined);
+            // V8 puts a closure that is assigned to a property in the old generation, where it
+            // would keep each batch alive until a full collection.
+            this.wake = resolve;
             if (checkpoint && this.waiting.length > 0) setImmediate(this.wake);
           },
         );
