@@ -71,15 +71,13 @@ export class RepairDesk {
           insertion?.settle(true);
         }
         const pending = (next ??= iterator.next());
-        const result = await new Promise<IteratorResult<SourceBatch> | void>(
-          (resolve, reject) => {
-            pending.then(resolve, reject);
-            // V8 puts a closure that is assigned to a property in the old generation, where it
-            // would keep each batch alive until a full collection.
-            this.wake = resolve;
-            if (checkpoint && this.waiting.length > 0) setImmediate(this.wake);
-          },
-        );
+        const result = await new Promise<IteratorResult<SourceBatch> | void>((resolve, reject) => {
+          pending.then(resolve, reject);
+          // V8 puts a closure that is assigned to a property in the old generation, where it
+          // would keep each batch alive until a full collection.
+          this.wake = resolve;
+          if (checkpoint && this.waiting.length > 0) setImmediate(this.wake);
+        });
         if (!result) continue;
         next = undefined;
         if (result.done) return;

@@ -40,7 +40,8 @@ const FALSE = Fragment.of('false');
 const END = Fragment.of('}');
 const EMPTY = Fragment.of('{}');
 /** An epoch that has lasted this many structs is likely to repay a plan of its own. */
-const REPEATS_WORTH_A_PLAN = 4;
+const REPEATS_WORTH_A_PLAN = 12;
+const MOST_SHARED_FRAGMENTS = 4096;
 const QUOTE = 0x22;
 const BASE64 = Buffer.from('ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/');
 const BASE64_PAD = 0x3d;
@@ -52,6 +53,7 @@ export class JsonWriter implements ValueWriter {
   out = new ByteWriter();
   private readonly plans = new WeakMap<object, Plans>();
   private readonly idleWriters: ByteWriter[] = [];
+  private readonly sharedFragments = new Map<string, Fragment>();
   private readonly scratch = new ByteWriter();
 
   constructor(private readonly style: JsonStyle) {}
@@ -198,10 +200,12 @@ export class JsonWriter implements ValueWriter {
       const styled =
         (numericDecimals && schema.name === DECIMAL_NAME) ||
         (replaceNullWithDefault && schema.default !== undefined);
-      return { before: new Fragment(before), field, styled };
+      return { before: this.shared(before), field, styled };
     });
     const whole = { steps, end: steps.length > 0 ? END : EMPTY };
-    const general = struct.fixedFields ? this.fold(struct, whole, struct.fixedFields) : whole;
+    const general = struct.fixedFields
+      ? this.fold(struct, whole, struct.fixedFields, (bytes) => this.shared(bytes))
+      : whole;
     const plans = {
       general,
       current: general,
@@ -214,7 +218,12 @@ export class JsonWriter implements ValueWriter {
   }
 
   /** A plan in which these fields, as this struct has them, are part of the text. */
-  private fold(struct: Struct, plan: Plan, fields: readonly boolean[] = []): Plan {
+  private fold(
+    struct: Struct,
+    plan: Plan,
+    fields: readonly boolean[] = [],
+    fragmentOf = (bytes: Buffer) => new Fragment(bytes),
+  ): Plan {
     const steps: Step[] = [];
     const end = this.render((out) => {
       for (const { before, field, styled } of plan.steps) {
@@ -222,12 +231,23 @@ export class JsonWriter implements ValueWriter {
         if (fields[field]) {
           this.styledField(struct, field);
         } else {
-          steps.push({ before: new Fragment(out.copy()), field, styled });
+          steps.push({ before: fragmentOf(out.copy()), field, styled });
           out.clear();
         }
       }
       out.fragment(plan.end);
     });
-    return { steps, end: new Fragment(end) };
+    return { steps, end: fragmentOf(end) };
+  }
+
+  /** Thousands of tables have mostly the same labels, and a fragment is far larger than its text. */
+  private shared(bytes: Buffer): Fragment {
+    const { sharedFragments } = this;
+    const text = bytes.toString('latin1');
+    let fragment = sharedFragments.get(text);
+    if (fragment) return fragment;
+    if (sharedFragments.size >= MOST_SHARED_FRAGMENTS) sharedFragments.clear();
+    sharedFragments.set(text, (fragment = new Fragment(bytes)));
+    return fragment;
   }
 }

@@ -11,7 +11,7 @@ const MOST_CACHED_MAPS = 20_000;
 /** The event that says which table the rows after it belong to, and how their cells are laid out. */
 export interface TableMap extends TableName {
   readonly isCaptured: boolean;
-  /** A copy of the event's body. */
+  /** A copy of the event's body, after the id. */
   readonly body: Buffer;
   readonly columnsStart: number;
 }
@@ -26,23 +26,26 @@ export interface MappedColumns {
   readonly optionalMetadata: ByteReader;
 }
 
-/** The latest map of each table id. A repeated map keeps its identity, so work on it can be cached. */
+/**
+ * The latest map of each table id. A repeated map keeps its identity, so work on it can be cached;
+ * also under a new id, which a table gets whenever it has dropped out of the server's table cache.
+ */
 export class TableMaps {
   private readonly byId = new Map<number, TableMap>();
+  private readonly byBody = new Map<string, TableMap>();
 
   constructor(private readonly isCaptured: (table: TableName) => boolean) {}
 
   update({ buffer, start, end }: BinlogEvent): void {
     const id = new ByteReader(buffer, start, end).uint(ID_SIZE);
+    const from = start + ID_SIZE;
     const known = this.byId.get(id)?.body;
-    if (known?.length === end - start && sameBytes(known, 0, buffer, start, known.length)) return;
+    if (known?.length === end - from && sameBytes(known, 0, buffer, from, known.length)) return;
 
-    const body = Buffer.from(buffer.subarray(start, end));
-    const reader = new ByteReader(body, 0, body.length);
-    reader.skip(ID_SIZE + FLAGS_SIZE);
-    const table = { database: readName(reader), name: readName(reader) };
-    const isCaptured = this.isCaptured(table);
-    this.byId.set(id, { ...table, isCaptured, body, columnsStart: reader.at });
+    const text = buffer.toString('latin1', from, end);
+    let map = this.byBody.get(text);
+    if (!map) this.byBody.set(text, (map = this.parse(Buffer.from(text, 'latin1'))));
+    this.byId.set(id, map);
   }
 
   /** The map for a rows event. */
@@ -53,6 +56,14 @@ export class TableMaps {
   /** Safe only between transactions. */
   prune(): void {
     if (this.byId.size > MOST_CACHED_MAPS) this.byId.clear();
+    if (this.byBody.size > MOST_CACHED_MAPS) this.byBody.clear();
+  }
+
+  private parse(body: Buffer): TableMap {
+    const reader = new ByteReader(body, 0, body.length);
+    reader.skip(FLAGS_SIZE);
+    const table = { database: readName(reader), name: readName(reader) };
+    return { ...table, isCaptured: this.isCaptured(table), body, columnsStart: reader.at };
   }
 }
 
