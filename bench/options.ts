@@ -12,7 +12,7 @@ export interface BenchOptions {
   debeziumVersion: string;
   profile?: boolean;
   sink?: string;
-  variants?: boolean;
+  variants?: true | string;
   records?: number;
   latency?: boolean;
   chart?: string;
@@ -34,11 +34,10 @@ export function parseOptions(): BenchOptions {
         .conflicts('only'),
     )
     .addOption(
-      new Option('--variants', 'time each format and some transforms instead').conflicts([
-        'sink',
-        'only',
-        'profile',
-      ]),
+      new Option(
+        '--variants [pattern]',
+        'time each format and some transforms instead, or those that match',
+      ).conflicts(['sink', 'only', 'profile']),
     )
     .addOption(
       new Option('--latency', 'time commit to consumer, and idle CPU, instead').conflicts([

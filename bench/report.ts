@@ -38,7 +38,7 @@ export function formatReport(rounds: Map<string, Partial<Measurement>[]>): strin
     rows.push(['ratio', ...ours.values.map((v, i) => `${(v / theirs.values[i]!).toFixed(2)}×`)]);
   }
   return rows
-    .map(([name, ...cells]) => name!.padEnd(16) + cells.map((cell) => cell.padStart(19)).join(''))
+    .map(([name, ...cells]) => name!.padEnd(20) + cells.map((cell) => cell.padStart(19)).join(''))
     .join('\n');
 }
 

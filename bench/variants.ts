@@ -51,11 +51,13 @@ export async function compareVariants(
     'unwrap, fields': chain({ ...UNWRAP, 'add.fields': 'op,table,source.ts_ms' }),
     'unwrap, mask': chain(UNWRAP, { type: 'MaskField$Value', fields: 'email' }),
   };
+  const pattern = new RegExp(typeof options.variants === 'string' ? options.variants : '');
+  const chosen = Object.entries(variants).filter(([name]) => pattern.test(name));
   const product = tailrace();
   const backlog = await loadBacklog(workload, [product], kafka, options.set ?? {});
-  const rounds = new Map(Object.keys(variants).map((name) => [name, [] as Measurement[]]));
+  const rounds = new Map(chosen.map(([name]) => [name, [] as Measurement[]]));
   for (let round = 1; round <= options.rounds; round++) {
-    for (const [name, properties] of Object.entries(variants)) {
+    for (const [name, properties] of chosen) {
       rounds.get(name)!.push(await backlog.drain(product, properties));
     }
   }
