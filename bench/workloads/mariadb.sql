@@ -1,6 +1,7 @@
 -- 600000 records: transactions of ten inserts and ten updates, on MariaDB.
 -- server: mariadb-11.8
 -- set: debezium.source.connector.class=io.debezium.connector.mariadb.MariaDbConnector
+-- set: debezium.source.database.ssl.mode=disable
 CREATE TABLE visits (
   id BIGINT PRIMARY KEY,
   path VARCHAR(120) NOT NULL,
