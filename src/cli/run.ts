@@ -4,7 +4,7 @@ import { Monitor } from '../monitor/monitor.js';
 import type { Route } from '../monitor/route.js';
 import { monitorRoutes } from '../monitor/routes.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
-import { RepairDesk } from '../verify/repair-desk.js';
+import { RepairDesk } from '../verify/repair/desk.js';
 import { Leadership } from './leadership.js';
 import { identityOf } from './running-gateway.js';
 import type { Gateway } from './with-gateway.js';

@@ -1,9 +1,9 @@
 import { messageOf } from '../errors.js';
 import type { AuditedTable, TableListing } from '../source/audit.js';
 import type { Transform } from '../transforms/transform.js';
-import type { Copy, Form, Target } from './copy.js';
+import type { Copy, Form, Target } from './copies/copy.js';
 import { tryOut } from './form.js';
-import { noCounts, type Counts, type Difference } from './tally.js';
+import { noCounts, type Counts, type Difference } from './tally/tally.js';
 
 export interface Outcome {
   /** The topic or target table, if that is known. */

@@ -6,7 +6,7 @@ import { messageOf } from '../errors.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import type { Samples } from '../source/audit.js';
 import type { Transform, Transformed } from '../transforms/transform.js';
-import { Obstacle, ROUTED_BY_ROW, type Copy, type Form, type Outline } from './copy.js';
+import { Obstacle, ROUTED_BY_ROW, type Copy, type Form, type Outline } from './copies/copy.js';
 
 /** Long enough for a transform that reads the clock to show it. */
 const CLOCK_TICK_MS = 2;

@@ -1,9 +1,9 @@
 // The tally has only digests, so the keys that differ are found by reading their side once more.
 import { identifyRecord } from '../engine/describe.js';
-import type { CopiedRow } from './copy.js';
+import type { CopiedRow } from './copies/copy.js';
 import type { Destination } from './destination.js';
 import { failReading, type Pass } from './pass.js';
-import type { Counts, Difference } from './tally.js';
+import type { Counts, Difference } from './tally/tally.js';
 
 const LONGEST_KEY_SHOWN = 300;
 

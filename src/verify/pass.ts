@@ -5,11 +5,11 @@ import { FatalError, messageOf } from '../errors.js';
 import type { Logger } from '../monitor/logger.js';
 import type { Audit } from '../source/audit.js';
 import type { Checkpoint } from '../state/store.js';
-import { Obstacle, type CopiedRow, type Copy, type View } from './copy.js';
+import { Obstacle, type CopiedRow, type Copy, type View } from './copies/copy.js';
 import type { DeliveryWatch } from './delivery-watch.js';
 import type { Destination } from './destination.js';
-import type { OnEffect, RecordPath } from './records.js';
-import { noCounts, type Counts, type Tally } from './tally.js';
+import type { OnEffect, RecordPath } from './record-path.js';
+import { noCounts, type Counts, type Tally } from './tally/tally.js';
 
 const SHARED_KEY =
   'Two of its rows are sent under one key, so that each replaces the other in the copy.';

@@ -1,5 +1,5 @@
 import type { Outcome } from './destination.js';
-import type { Difference } from './tally.js';
+import type { Difference } from './tally/tally.js';
 
 export type Verdict = 'equal' | 'differs' | 'not verified';
 

@@ -1,7 +1,7 @@
 // The timing of the election, on a clock that the test moves.
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { Election } from '../../src/state/shared/election.js';
-import { Link } from '../../src/state/shared/link.js';
+import { Election } from '../../src/state/leased/election.js';
+import { Link } from '../../src/state/leased/link.js';
 import { recordingLog } from '../engine/harness.js';
 import { standBy } from './suite/harness.js';
 

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ABSENT, DigestSum } from '../../src/verify/digest.js';
-import { KeyTable, SHARDS } from '../../src/verify/key-table.js';
+import { ABSENT, DigestSum } from '../../src/verify/tally/digest.js';
+import { KeyTable, SHARDS } from '../../src/verify/tally/key-table.js';
 import { addCounts } from '../../src/verify/pass.js';
-import { noCounts, Tally } from '../../src/verify/tally.js';
+import { noCounts, Tally } from '../../src/verify/tally/tally.js';
 
 const sum = new DigestSum();
 const keyOf = (id) => sum.addText(0, String(id)).takeKey();

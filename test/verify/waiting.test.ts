@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { DeliveryWatch } from '../../src/verify/delivery-watch.js';
-import { RepairDesk } from '../../src/verify/repair-desk.js';
-import { Truncates } from '../../src/verify/truncates.js';
+import { RepairDesk } from '../../src/verify/repair/desk.js';
+import { Truncates } from '../../src/verify/copies/truncates.js';
 
 afterEach(() => vi.useRealTimers());
 

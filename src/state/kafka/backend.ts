@@ -2,7 +2,7 @@
 // one: fence, read to the end, compare, and commit, which fails if another has fenced meanwhile.
 // A leader keeps its epoch from one write to the next. A standby only reads, until the claim is due.
 import { TransactionAborted } from '../../engine/sink.js';
-import type { Backend, Claim, StateWrite, StoredState } from '../shared/backend.js';
+import type { Backend, Claim, StateWrite, StoredState } from '../leased/backend.js';
 import type { StoreWarning } from '../store.js';
 import { type Changes, hasSchemas, jsonChange, readJson } from './layout.js';
 import { readState, stateChanges } from './layout.js';

@@ -2,7 +2,7 @@ import { createCluster } from '../../../sinks/kafka/client.js';
 import type { ValuesOf } from '../../config/option.js';
 import type { Settings } from '../../config/settings.js';
 import type { stateOptions } from '../options.js';
-import { type LeaseOptions, SharedStore } from '../shared/shared-store.js';
+import { LeasedStore, type LeaseOptions } from '../leased/leased-store.js';
 import type { CreateStore } from '../store.js';
 import { KafkaBackend } from './backend.js';
 import { readStoreClient, STORE_SERVERS_KEY } from './client.js';
@@ -27,6 +27,6 @@ export function configureKafkaStore(
       createCluster: () => createCluster(client),
     };
     const keys = `${STORE_SERVERS_KEY} and security`;
-    return new SharedStore(new KafkaBackend(new StateLog(place, log), keys), lease, context);
+    return new LeasedStore(new KafkaBackend(new StateLog(place, log), keys), lease, context);
   };
 }

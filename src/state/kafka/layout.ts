@@ -7,7 +7,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { messageOf } from '../../errors.js';
 import { damaged } from '../format.js';
-import type { StoredState } from '../shared/backend.js';
+import type { StoredState } from '../leased/backend.js';
 
 /** By the part's name. Null deletes one. */
 export type Changes = ReadonlyMap<string, Buffer | null>;

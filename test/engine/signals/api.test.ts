@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { BackfillFollower } from '../../../src/cli/backfill-follower.js';
 import { GatewayBusy } from '../../../src/engine/signals/progress.js';
 import { SignalRefused } from '../../../src/source/signal.js';
-import { backfill } from '../../../src/verify/backfill-request.js';
+import { backfill } from '../../../src/verify/repair/backfill-request.js';
 import { message, openSignals } from './harness.js';
 
 const RETRY = { headers: { 'Retry-After': '5' } };

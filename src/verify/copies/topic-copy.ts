@@ -1,16 +1,16 @@
-import { ByteWriter } from '../bytes/byte-writer.js';
-import type { Encoder } from '../converters/converter.js';
-import type { Converters } from '../converters/index.js';
-import type { StoredMessage, TopicReadBack, TopicView } from '../engine/read-back.js';
-import type { ChangeRecord } from '../record/change-record.js';
-import type { Field, Schema, Value } from '../record/schema.js';
-import type { Audit } from '../source/audit.js';
+import { ByteWriter } from '../../bytes/byte-writer.js';
+import type { Encoder } from '../../converters/converter.js';
+import type { Converters } from '../../converters/index.js';
+import type { StoredMessage, TopicReadBack, TopicView } from '../../engine/read-back.js';
+import type { ChangeRecord } from '../../record/change-record.js';
+import type { Field, Schema, Value } from '../../record/schema.js';
+import type { Audit } from '../../source/audit.js';
 import { Obstacle, ROUTED_BY_ROW } from './copy.js';
 import type { CopiedRow, Copy, Effect, Form, Outline, Target, View } from './copy.js';
-import { ABSENT, DigestSum, type Digest } from './digest.js';
+import { ABSENT, DigestSum, type Digest } from '../tally/digest.js';
 import { JsonForm, leavesOf, pathsOf, quoted } from './json-form.js';
 import { isAt, isObject, membersOf, Payload } from './json-scan.js';
-import { valuesOf } from './key-values.js';
+import { valuesOf } from '../key-values.js';
 import { Truncates } from './truncates.js';
 
 const NEEDS_JSON =

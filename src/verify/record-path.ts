@@ -2,7 +2,7 @@ import { messageOf } from '../errors.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import type { AuditBatch } from '../source/audit.js';
 import type { Transform } from '../transforms/transform.js';
-import { Obstacle, type Effect } from './copy.js';
+import { Obstacle, type Effect } from './copies/copy.js';
 import type { Destination, Member } from './destination.js';
 import { DROPS_ROWS, listOf } from './form.js';
 

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { escapeRegExp } from '../config/key-pattern.js';
+import { escapeRegExp } from '../../config/key-pattern.js';
 import {
   GatewayBusy,
   SIGNALS_PATH,
   SNAPSHOTS_PATH,
   type SnapshotsReport,
-} from '../engine/signals/progress.js';
-import { FatalError } from '../errors.js';
+} from '../../engine/signals/progress.js';
+import { FatalError } from '../../errors.js';
 
 const POLL_MS = 50;
 const LONGEST_WAIT_FOR_TURN_MS = 120_000;

@@ -1,18 +1,18 @@
 // Asks the running gateway for what a copy lacks. Nothing is sent past it, so all of it is in order
 // with the stream: rows go as backfills, and deletes as the repair desk describes.
-import { FatalError } from '../errors.js';
-import type { Transform } from '../transforms/transform.js';
+import { FatalError } from '../../errors.js';
+import type { Transform } from '../../transforms/transform.js';
 import { backfill, type GatewayClient } from './backfill-request.js';
-import type { CopiedRow } from './copy.js';
+import type { CopiedRow } from '../copies/copy.js';
 import type { DeleteRequest } from './delete-request.js';
-import type { DeliveryWatch } from './delivery-watch.js';
-import type { Destination } from './destination.js';
-import { ABSENT, type Digest } from './digest.js';
-import { transformEach } from './form.js';
-import { tokensOf } from './key-values.js';
-import type { Naming } from './naming.js';
-import type { Pass } from './pass.js';
-import { DELETE_PATH, HOLD_PATH, type DeleteAnswer } from './repair-desk.js';
+import type { DeliveryWatch } from '../delivery-watch.js';
+import type { Destination } from '../destination.js';
+import { ABSENT, type Digest } from '../tally/digest.js';
+import { transformEach } from '../form.js';
+import { tokensOf } from '../key-values.js';
+import type { Naming } from '../naming.js';
+import type { Pass } from '../pass.js';
+import { DELETE_PATH, HOLD_PATH, type DeleteAnswer } from './desk.js';
 
 /** In characters: well within the limits of a request and a signal, whatever their script. */
 const DELETES_SIZE = 250_000;

@@ -3,11 +3,11 @@
 // log to its end, and then hands in the keys that are still free. What the gateway had sent is in
 // that log, and what it had not comes after the deletes.
 import { randomUUID } from 'node:crypto';
-import type { PipelineParts } from '../engine/pipeline.js';
-import { errorReply, jsonReply, type Reply, type Route } from '../monitor/route.js';
-import type { ChangeRecord } from '../record/change-record.js';
-import type { Source, SourceBatch } from '../source/source.js';
-import type { Checkpoint } from '../state/store.js';
+import type { PipelineParts } from '../../engine/pipeline.js';
+import { errorReply, jsonReply, type Reply, type Route } from '../../monitor/route.js';
+import type { ChangeRecord } from '../../record/change-record.js';
+import type { Source, SourceBatch } from '../../source/source.js';
+import type { Checkpoint } from '../../state/store.js';
 
 export const HOLD_PATH = '/api/repairs/hold';
 export const DELETE_PATH = '/api/repairs/delete';

@@ -14,7 +14,7 @@ const TRANSFER_LIMIT_MS = 60_000;
 const HEAD_LIMIT_MS = 10_000;
 
 /** State in a service that several replicas reach, of which one leads. */
-export class SharedStore implements StateStore {
+export class LeasedStore implements StateStore {
   readonly location: string;
   readonly isShared = true;
   readonly lease: Election;

@@ -1,9 +1,9 @@
-import type { ComparableRow, TableReadBack, TableShape } from '../engine/read-back.js';
-import type { ChangeRecord } from '../record/change-record.js';
-import type { Field, Value } from '../record/schema.js';
+import type { ComparableRow, TableReadBack, TableShape } from '../../engine/read-back.js';
+import type { ChangeRecord } from '../../record/change-record.js';
+import type { Field, Value } from '../../record/schema.js';
 import { Obstacle, ROUTED_BY_ROW } from './copy.js';
 import type { CopiedRow, Copy, Effect, Form, Outline, Target, View } from './copy.js';
-import { ABSENT, DigestSum, type Digest } from './digest.js';
+import { ABSENT, DigestSum, type Digest } from '../tally/digest.js';
 
 const sum = new DigestSum();
 

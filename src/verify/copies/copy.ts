@@ -1,7 +1,7 @@
-import type { ChangeRecord } from '../record/change-record.js';
-import type { Field, Value } from '../record/schema.js';
-import type { Digest } from './digest.js';
-import type { StoredRow } from './tally.js';
+import type { ChangeRecord } from '../../record/change-record.js';
+import type { Field, Value } from '../../record/schema.js';
+import type { Digest } from '../tally/digest.js';
+import type { StoredRow } from '../tally/tally.js';
 
 /** Why a table cannot be verified, as a sentence. The other tables still are. */
 export class Obstacle extends Error {}

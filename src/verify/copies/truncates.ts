@@ -1,5 +1,5 @@
-import type { StoredMessage } from '../engine/read-back.js';
-import type { Audit } from '../source/audit.js';
+import type { StoredMessage } from '../../engine/read-back.js';
+import type { Audit } from '../../source/audit.js';
 import { Obstacle } from './copy.js';
 import { isAt } from './json-scan.js';
 

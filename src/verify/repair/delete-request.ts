@@ -1,6 +1,6 @@
-import type { ChangeRecord } from '../record/change-record.js';
-import type { AuditedTable } from '../source/audit.js';
-import { valuesOf } from './key-values.js';
+import type { ChangeRecord } from '../../record/change-record.js';
+import type { AuditedTable } from '../../source/audit.js';
+import { valuesOf } from '../key-values.js';
 
 export interface DeleteRequest {
   /** From the answer to the hold, which this request ends. */

@@ -1,5 +1,5 @@
 // What a service must offer to keep shared state. Election, timing, retries and the format are
-// `SharedStore`'s work: a backend makes one attempt, and connects again when it has to.
+// `LeasedStore`'s work: a backend makes one attempt, and connects again when it has to.
 //
 // A FatalError is final. Any other error counts as an outage, in which the step may or may not have
 // been taken, and may even be taken later. A signal aborts when its step has taken too long: drop

@@ -1,8 +1,8 @@
-import { readableJson } from '../engine/describe.js';
-import { required, type Schema, type Struct, type Value } from '../record/schema.js';
-import { readField } from '../record/values.js';
+import { readableJson } from '../../engine/describe.js';
+import { required, type Schema, type Struct, type Value } from '../../record/schema.js';
+import { readField } from '../../record/values.js';
 import type { Form } from './copy.js';
-import { ABSENT, DigestSum } from './digest.js';
+import { ABSENT, DigestSum } from '../tally/digest.js';
 import { isAt, isNull, isObject, nextMember, objectEnd } from './json-scan.js';
 import { valueEnd, valueStart } from './json-scan.js';
 
