@@ -9,12 +9,15 @@ import {
 } from '../server/errors.js';
 import { WrongServer } from '../server/errors.js';
 import { socketOf } from '../server/mysql2-internals.js';
-import { PacketQueue } from '../server/packet-queue.js';
+import { PacketQueue, type Packet } from '../server/packet-queue.js';
 import { START_OVER } from '../server/remedies.js';
 import { allHaveValidChecksums } from './checksums.js';
 import { unpackTransaction } from './compression.js';
 import { EventParser } from './event-parser.js';
 import { damaged, EventType, type BinlogEvent } from './event.js';
+import { LargeEvent, type CutPacket } from './large-event.js';
+import { assertWhole, isAnnotation, type LimitedEvent } from './oversize.js';
+import { rowsEventKind } from './rows-event.js';
 import { startDump, type Dump, type DumpRequest } from './zongji-internals.js';
 import { prepareZstd } from './zstd.js';
 
@@ -39,8 +42,10 @@ export class EventStream {
   private readonly parser = new EventParser();
   private readonly packets: PacketQueue;
   private readonly dump: Dump;
+  /** In bytes, on an event as it comes and as it unpacks. */
+  private readonly limit: number;
   private packed:
-    { readonly at: BinlogLocation; readonly events: Iterator<BinlogEvent, undefined> } | undefined;
+    { readonly at: BinlogLocation; readonly events: Iterator<LimitedEvent, undefined> } | undefined;
   /** An offset too large to ask for: the file is read from its start, and dropped up to here. */
   private skipTo: BinlogLocation | undefined;
   private onFlowing: (() => void) | undefined;
@@ -67,8 +72,12 @@ export class EventStream {
         '@master_binlog_checksum = @@GLOBAL.binlog_checksum, ' +
         `net_write_timeout = ${connector.writeTimeoutSeconds}`,
     };
-    this.dump = startDump(connector.driverOptions, request, {
+    // Left to the driver, the limit would stop us at the rows of every table.
+    const { maxAllowedPacket: limit = Infinity, ...login } = connector.driverOptions;
+    this.limit = limit;
+    this.dump = startDump(login, request, {
       onPacket: (buffer, start, end) => this.packets.push(buffer, start, end),
+      onLargePacket: (head) => new LargeEvent(head, limit, (packet) => this.packets.add(packet)),
       onEnd: (error) =>
         this.packets.end(
           error ? this.explain(error) : new ConnectionLost('the server ended the stream'),
@@ -83,20 +92,24 @@ export class EventStream {
   }
 
   /** Undefined if it is time to `wait`. */
-  next(): BinlogEvent | undefined {
+  next(): LimitedEvent | undefined {
     for (;;) {
       if (this.packed) {
         if (!zstdIsReady) return undefined;
         const inner = this.nextPacked(this.packed);
-        if (inner) return inner;
+        if (inner) return inner.fullSize === undefined ? inner : refuseUnlessRows(inner);
       }
-      const packet = this.packets.next();
+      const packet: CutPacket | undefined = this.packets.next();
       if (!packet) return undefined;
-      const event = this.parser.parse(packet, this.arePacketsVerified);
+      const event = packet.cut
+        ? this.parseCut(packet, packet.cut)
+        : this.parser.parse(packet, this.arePacketsVerified);
       if (!event) this.expectTraffic();
       if (!event || (this.skipTo && this.isSkipped(event, this.skipTo))) continue;
+      if (packet.cut) return refuseUnlessRows(event);
+      if (event.type >= EventType.mariaDbCompressedQuery) return { ...event, limit: this.limit };
       if (event.type !== EventType.transactionPayload) return event;
-      this.packed = { at: event, events: unpackTransaction(event) };
+      this.packed = { at: event, events: unpackTransaction(event, this.limit) };
     }
   }
 
@@ -130,7 +143,15 @@ export class EventStream {
     this.dump.close();
   }
 
-  private nextPacked({ at, events }: NonNullable<EventStream['packed']>): BinlogEvent | undefined {
+  private parseCut(packet: Packet, cut: NonNullable<CutPacket['cut']>): LimitedEvent | undefined {
+    const event = this.parser.parse({ ...packet, end: cut.size }, true);
+    if (!event) return undefined;
+    const hasChecksum = event.end < cut.size;
+    if (hasChecksum && !cut.hasValidChecksum) throw damaged(event, 'its checksum does not match');
+    return { ...event, end: packet.end, limit: this.limit, fullSize: cut.size };
+  }
+
+  private nextPacked({ at, events }: NonNullable<EventStream['packed']>): LimitedEvent | undefined {
     try {
       const { value } = events.next();
       if (!value) this.packed = undefined;
@@ -171,4 +192,10 @@ export class EventStream {
       return new ConnectionLost(reason);
     return error;
   }
+}
+
+/** For an event that was cut. Rows and their statement may turn out not to be needed. */
+function refuseUnlessRows(event: LimitedEvent): LimitedEvent {
+  if (!rowsEventKind(event.type) && !isAnnotation(event.type)) assertWhole(event);
+  return event;
 }

@@ -81,7 +81,7 @@ export function parseQuery(
   const { client, server, flags, ...session } = parseStatus(reader.section(statusSize));
   const database = reader.text(databaseSize);
   reader.skip(1);
-  if (event.type === EventType.mariaDbCompressedQuery) reader = inflateRest(reader);
+  if (event.type === EventType.mariaDbCompressedQuery) reader = inflateRest(reader, event);
   if (flavour === 'mariadb' && version >= 101_000) {
     session.explicitDefaultsForTimestamp = (flags & MARIADB_EXPLICIT_DEFAULTS) !== 0;
   }

@@ -2,7 +2,12 @@
 // the replication stream; its decoding is slow and inexact, so we take the packets before that.
 import ZongJi from '@vlasky/zongji';
 import type { Connection, ConnectionOptions as DriverOptions } from 'mysql2';
-import { sever, type DriverPacket } from '../server/mysql2-internals.js';
+import {
+  divertLargePackets,
+  sever,
+  type DriverPacket,
+  type PayloadCollector,
+} from '../server/mysql2-internals.js';
 
 export interface DumpRequest {
   /** 0 reads what is there and ends, and disturbs no replica. */
@@ -14,6 +19,8 @@ export interface DumpRequest {
 
 export interface DumpHandlers {
   onPacket(buffer: Buffer, start: number, end: number): void;
+  /** In place of `onPacket`, when a large one begins. */
+  onLargePacket(head: Buffer): PayloadCollector;
   onEnd(error?: unknown): void;
 }
 
@@ -60,6 +67,7 @@ export function startDump(
     zongji.BinlogClass = class extends zongji.BinlogClass {
       override start(...args: unknown[]): PacketHandler {
         super.start(...args);
+        divertLargePackets(zongji.connection, (head) => handlers.onLargePacket(head));
         return onPacket;
       }
       override onResult(error: unknown): void {

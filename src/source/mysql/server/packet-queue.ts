@@ -38,8 +38,12 @@ export class PacketQueue {
   }
 
   push(buffer: Buffer, start: number, end: number): void {
-    this.arrived.push({ buffer, start, end });
-    this.arrivedBytes += end - start;
+    this.add({ buffer, start, end });
+  }
+
+  add(packet: Packet): void {
+    this.arrived.push(packet);
+    this.arrivedBytes += packet.end - packet.start;
     if (this.arrivedBytes > READ_AHEAD_BYTES) this.socket().pause();
     this.wake();
   }

@@ -1,8 +1,9 @@
 // Fails if an upgrade of zongji or mysql2 moves one of the internals that we rely on.
 import { Socket } from 'node:net';
 import { createConnection } from 'mysql2';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { EventType } from '../../../../src/source/mysql/binlog/event.js';
+import { LargeEvent } from '../../../../src/source/mysql/binlog/large-event.js';
 import { startDump } from '../../../../src/source/mysql/binlog/zongji-internals.js';
 import {
   selectRawRows,
@@ -22,14 +23,24 @@ beforeAll(async () => {
 afterAll(() => mysql?.stop());
 
 async function dumpFrom(from) {
-  const packets = [];
+  const [packets, large] = [[], []];
   let dump;
   const error = await new Promise((onEnd) => {
     const onPacket = (buffer, start, end) => packets.push(buffer.subarray(start, end));
-    dump = startDump(login, { serverId: 0, from, setUp: 'DO 0' }, { onPacket, onEnd });
+    const onLargePacket = (head) =>
+      new LargeEvent(
+        head,
+        Infinity,
+        ({ buffer, end }) => large.push(end) && onPacket(buffer, 0, end),
+      );
+    dump = startDump(
+      login,
+      { serverId: 0, from, setUp: 'DO 0' },
+      { onPacket, onLargePacket, onEnd },
+    );
   });
   dump.close();
-  return { packets, error, socket: socketOf(dump.connection) };
+  return { packets, large, error, socket: socketOf(dump.connection) };
 }
 
 test.each([{ file: 'binlog.000001', offset: 4 }, { gtids: '0-1-2' }])(
@@ -48,6 +59,19 @@ test.each([{ file: 'binlog.000001', offset: 4 }, { gtids: '0-1-2' }])(
     expect(socket.destroyed).toBe(true);
   },
 );
+
+test('large events are taken from the driver, and the stream goes on after them', async () => {
+  const warn = vi.spyOn(console, 'error');
+  await mysql.sql(`CREATE TABLE shop.large (a LONGBLOB, b LONGBLOB); FLUSH BINARY LOGS;
+    INSERT INTO shop.large VALUES (REPEAT('a', 2e6), ''), (REPEAT('a', 1e7), REPEAT('b', 1e7))`);
+  const { packets, large, error } = await dumpFrom({ file: 'binlog.000002', offset: 4 });
+  expect(error).toBeUndefined();
+  expect(large.map((size) => Math.floor(size / 1e6))).toEqual([2, 20]);
+  expect(packets.every((bytes) => bytes.readUInt32LE(9) === bytes.length)).toBe(true);
+  expect(packets.map((bytes) => bytes[4])).toContain(EventType.xid);
+  // The driver complains of packets that are out of order.
+  expect(warn).not.toHaveBeenCalled();
+});
 
 test("a dump ends with the server's own error", async () => {
   expect((await dumpFrom({ file: 'absent.000001', offset: 4 })).error).toMatchObject({
