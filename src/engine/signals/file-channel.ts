@@ -10,11 +10,12 @@ import { MOST_SIGNAL_BYTES } from './parse.js';
 /** A line that fills it is past the limit. */
 const WINDOW_BYTES = 2 * MOST_SIGNAL_BYTES;
 const NEWLINE = 0x0a;
+const SPACE = 0x20;
 
 interface Line {
   readonly at: number;
   readonly number: number;
-  /** Without its newline. */
+  /** Without its newline, and only the start of one that is past the limit. */
   readonly bytes: Buffer;
   readonly hasNewline: boolean;
 }
@@ -63,6 +64,7 @@ export class FileChannel {
   /** The signals of the first window that has any. */
   private async scan(file: FileHandle): Promise<Line[]> {
     const found: Line[] = [];
+    let isInLongLine = false;
     for (let at = 0, number = 1, isFull = true; isFull && found.length === 0;) {
       const { bytesRead } = await file.read(this.window, 0, WINDOW_BYTES, at);
       let rest = this.window.subarray(0, bytesRead);
@@ -71,15 +73,20 @@ export class FileChannel {
         throw new Error('It is in UTF-16; save it as UTF-8.');
       }
       while (rest.length > 0) {
+        // Signals that were blanked do not count towards the size of one that follows on their line.
+        let blanks = 0;
+        while (rest[blanks] === SPACE) blanks++;
+        [at, rest] = [at + blanks, rest.subarray(blanks)];
         const end = rest.indexOf(NEWLINE);
         const hasNewline = end >= 0;
         const bytes = hasNewline ? rest.subarray(0, end) : rest;
         // The next window starts with this line.
         if (!hasNewline && isFull && rest.length < WINDOW_BYTES) break;
-        const text = bytes.toString().trim();
+        const text: string = isInLongLine ? '' : bytes.toString().trim();
         if (/^[^#]/.test(text) && (hasNewline || isFull || this.isWhole(text))) {
           found.push({ at, number, bytes: Buffer.from(bytes), hasNewline });
         }
+        isInLongLine = !hasNewline && (isInLongLine || text !== '');
         const length = bytes.length + Number(hasNewline);
         [at, number, rest] = [at + length, number + Number(hasNewline), rest.subarray(length)];
       }
@@ -110,7 +117,7 @@ async function mark(file: FileHandle, line: Line, isRefused: boolean): Promise<v
   const { buffer, bytesRead } = await file.read(Buffer.alloc(bytes.length), 0, bytes.length, at);
   // The file was written anew meanwhile.
   if (!buffer.subarray(0, bytesRead).equals(bytes)) return;
-  if (isRefused && hasNewline) {
+  if (isRefused && (hasNewline || bytes.length === WINDOW_BYTES)) {
     const indent = /^\s*/.exec(bytes.toString())![0];
     await file.write('#', at + Buffer.byteLength(indent));
   } else await file.write(' '.repeat(bytes.length), at);

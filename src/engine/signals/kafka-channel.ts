@@ -7,6 +7,7 @@ import { messageOf } from '../../errors.js';
 import { type ChannelContext, Persistence, unlessStopped } from './channel.js';
 import { GroupNotGranted, GroupOffsets } from './kafka-offsets.js';
 import { CONSUMER, type ConsumerOptions } from './kafka-options.js';
+import { MOST_SIGNAL_BYTES } from './parse.js';
 
 /** Kafka forgets a group's offsets a week after its last commit, by default. */
 const RECOMMIT_MS = 3_600_000;
@@ -95,7 +96,9 @@ export class KafkaChannel {
     const { inbox, log } = this.context;
     const where = `at offset ${record.offset} of ${topic}-${record.partition}`;
     if (!record.value?.length) return;
-    if (this.isOurs(record)) await inbox.receive(record.value.toString(), 'kafka', where);
+    // One byte past the limit is enough to have it refused.
+    const json = record.value.toString('utf8', 0, MOST_SIGNAL_BYTES + 1);
+    if (this.isOurs(record)) await inbox.receive(json, 'kafka', where);
     else log.info(`Passed over the signal ${where}, as its key is not ${prefix}.`);
   }
 

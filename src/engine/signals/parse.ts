@@ -6,7 +6,12 @@ import { messageOf } from '../../errors.js';
 import { type Signal, SignalRefused, type SnapshotRequest } from '../../source/signal.js';
 
 export const MOST_SIGNAL_BYTES = 256 << 10;
-const LONGEST_ID = 256;
+export const LONGEST_ID = 256;
+/** As deep as MySQL's JSON goes. A signal needs four levels. */
+const DEEPEST = 100;
+/** Far past these, compiling a pattern overflows V8's stack, which can end the process. */
+const LONGEST_PATTERN = 4096;
+const MOST_GROUPS = 100;
 const LONGEST_QUOTE = 80;
 const TYPES = ['execute-snapshot', 'stop-snapshot', 'pause-snapshot', 'resume-snapshot', 'log'];
 const TABLES_EXAMPLE = '{"data-collections": ["shop.orders"]}';
@@ -53,6 +58,7 @@ export function parseSignal(id: string, type: string, data: string | null): Sign
 
 /** `{"id", "type", "data"}`, where `data` is an object or a string that holds one. */
 export function parseSignalMessage(json: string, defaultId: string): Signal | undefined {
+  assertSignalSize(Buffer.byteLength(json), 'It');
   // What decoding makes of other bytes; a condition with it would quietly match nothing.
   if (json.includes('\ufffd')) refuse('It is not in UTF-8.');
   const message = parseObject(json, 'It');
@@ -116,6 +122,11 @@ function isBlocking(fields: Fields): boolean {
 
 function checkedPattern(written: string): string {
   const pattern = written.trim();
+  if (pattern.length > LONGEST_PATTERN || pattern.split('(').length - 1 > MOST_GROUPS) {
+    refuse(
+      `${quote(pattern)} has more than ${LONGEST_PATTERN} characters or ${MOST_GROUPS} groups; list several patterns.`,
+    );
+  }
   try {
     compileWholeMatch(pattern, false);
   } catch (error) {
@@ -125,9 +136,7 @@ function checkedPattern(written: string): string {
 }
 
 function parseObject(json: string | null, subject: string): Fields {
-  if (Buffer.byteLength(json ?? '') > MOST_SIGNAL_BYTES) {
-    refuse(`${subject} is larger than ${MOST_SIGNAL_BYTES >> 10} KiB; send several signals.`);
-  }
+  assertSignalSize(Buffer.byteLength(json ?? ''), subject);
   let value: unknown;
   try {
     // Trimming drops a byte order mark too.
@@ -138,7 +147,20 @@ function parseObject(json: string | null, subject: string): Fields {
     const advice = 'use double quotes, and write each backslash twice';
     refuse(`${subject} is not valid JSON${position ? ` ${position}` : ''}; ${advice}.`);
   }
+  if (isDeeperThan(DEEPEST, value)) {
+    refuse(`${subject} is nested more than ${DEEPEST} deep; leave out what a signal does not use.`);
+  }
   return isObject(value) ? value : refuse(`${subject} must be a JSON object.`);
+}
+
+export function assertSignalSize(bytes: number, subject: string): void {
+  if (bytes <= MOST_SIGNAL_BYTES) return;
+  refuse(`${subject} is larger than ${MOST_SIGNAL_BYTES >> 10} KiB; send several signals.`);
+}
+
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isDeeperThan(levels - 1, inner));
 }
 
 function only(fields: Fields, known: readonly string[]): Fields {
@@ -164,7 +186,7 @@ function hint(word: string, known: readonly string[]): string {
     : `Use one of ${known.join(', ')}.`;
 }
 
-function quote(text: string): string {
+export function quote(text: string): string {
   return JSON.stringify(text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text);
 }
 

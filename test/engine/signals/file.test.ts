@@ -77,6 +77,23 @@ test('refused lines become comments, and what follows them is obeyed', async () 
   );
 });
 
+test('a line past the limit is kept whole as a comment, and no part of it is obeyed', async () => {
+  const long = `{${'é'.repeat(1 << 18)}`.padEnd(1 << 20) + message('tail');
+  fs.writeFileSync(file, `${long}\n${message('a')}\n`);
+  const signals = await open();
+  expect(await signals.obey()).toEqual(['a']);
+  await signals.close();
+  expect(content() === `#${long.slice(1)}`).toBe(true);
+  expect(signals.logged.filter((line) => line.startsWith('Refused'))).toEqual([
+    expect.stringMatching(/line 1 .*larger than 256 KiB/),
+  ]);
+});
+
+test('signals that were blanked do not count towards the size of the next', async () => {
+  fs.writeFileSync(file, ' '.repeat(900_000) + message('a'));
+  expect(await (await open()).obey()).toEqual(['a']);
+});
+
 test('a file that cannot be used is reported, left alone and tried again', async () => {
   const utf16 = Buffer.from(`\ufeff${message('a')}\n`, 'utf16le');
   fs.writeFileSync(file, utf16);

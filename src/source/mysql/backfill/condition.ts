@@ -16,9 +16,11 @@ const FORBIDDEN: ReadonlyMap<string, string> = new Map([
 
 /** Throws SignalRefused, whose text quotes nothing of the filter. */
 export function parseFilter(filter: string, traits: ServerTraits): Selection {
-  const sql = filter.replace(/[\s;]+$/, '');
+  // Tried only from the start of each run of blanks, or the time would be quadratic.
+  const sql = filter.replace(/(?<![\s;])[\s;]+$/, '');
   const lexer = new Lexer({ sql, database: '', sqlMode: 0n }, traits);
   let first: Token | undefined;
+  let start = 0;
   let last: Token | undefined;
   let depth = 0;
   try {
@@ -31,7 +33,8 @@ export function parseFilter(filter: string, traits: ServerTraits): Selection {
       if (fault) refuse(fault);
       if (keyword === '(') depth++;
       if (keyword === ')' && --depth < 0) break;
-      first ??= token;
+      if (!first && keyword === 'WHERE') start = token.end;
+      else first ??= token;
       last = token;
     } while (last.kind !== 'end');
   } catch (error) {
@@ -40,8 +43,8 @@ export function parseFilter(filter: string, traits: ServerTraits): Selection {
   }
   if (depth !== 0) refuse('its parentheses do not match');
   if (first!.kind === 'end') refuse('it is empty');
-  if (first!.keyword === 'WHERE') return parseFilter(sql.slice(first!.end), traits);
-  return ['SELECT', 'WITH'].includes(first!.keyword) ? { select: sql } : { condition: sql };
+  const text = sql.slice(start);
+  return ['SELECT', 'WITH'].includes(first!.keyword) ? { select: text } : { condition: text };
 }
 
 function refuse(reason: string): never {

@@ -5,7 +5,7 @@ import type { TableName } from '../schema/definitions.js';
 import { tableId, tableKey } from '../server/sql.js';
 import { Notices, type ScanStatus } from '../snapshot/notices.js';
 import type { Step } from './job.js';
-import { tablesMatching } from './requests.js';
+import { TableMatcher } from './table-matcher.js';
 
 const NOTICE_INTERVAL_MS = 1000;
 
@@ -90,9 +90,14 @@ export class BackfillQueue {
 
   /** The first snapshot stops only for tables that are named, as all its rows are owed. */
   stop(patterns: readonly string[] | undefined): void {
-    for (const request of this.requests) {
+    const matcher = new TableMatcher();
+    // All are matched first, so that a signal that is refused has stopped nothing.
+    const matched = this.requests.map((request) => ({
+      request,
+      named: patterns?.flatMap((pattern) => matcher.find(pattern, request.tables)),
+    }));
+    for (const { request, named } of matched) {
       const { id, tables, cause, rows = 0 } = request;
-      const named = patterns?.flatMap((pattern) => tablesMatching(pattern, tables));
       const stopped = new Set(named ?? (cause === 'first' ? [] : tables));
       if (stopped.size === 0) continue;
       for (const table of stopped) {

@@ -1,7 +1,5 @@
 // From what a signal says to the tables and rows that it means.
 import { hash } from 'node:crypto';
-import { createContext, Script, type Context } from 'node:vm';
-import { compileWholeMatch } from '../../../config/java-regex.js';
 import { SignalRefused, type SnapshotRequest } from '../../signal.js';
 import type { CaptureContext } from '../context.js';
 import type { BackfillRequest } from '../position.js';
@@ -11,10 +9,7 @@ import { tableId } from '../server/sql.js';
 import { isSignalTable } from '../snapshot/table-plan.js';
 import { overrideOf, type Selection } from '../snapshot/table-query.js';
 import { parseFilter } from './condition.js';
-
-/** The stream waits meanwhile, and a pattern such as `(\w+_?)*log` can take years. */
-const LONGEST_MATCH_MS = 2000;
-let matching: { readonly script: Script; readonly scope: Context } | undefined;
+import { TableMatcher } from './table-matcher.js';
 
 export function digestOf(signal: SnapshotRequest): string {
   return hash('sha256', JSON.stringify(signal), 'base64url');
@@ -31,7 +26,8 @@ export function resolveRequest(
   const captured = [...known.filter(({ sequence }) => !sequence), ...unknown].filter(
     (table) => filter.captures(table) && !isSignalTable(table, backfill.signalTable),
   );
-  const matches = patterns.map((pattern) => tablesMatching(pattern, captured));
+  const matcher = new TableMatcher();
+  const matches = patterns.map((pattern) => matcher.find(pattern, captured));
   const tables = [...new Set(matches.flat())].map(({ database, name }) => ({ database, name }));
   if (tables.length === 0) {
     throw new SignalRefused(
@@ -45,7 +41,7 @@ export function resolveRequest(
         'Its filter is a whole SELECT, which only a blocking snapshot takes; give just the condition.',
       );
     }
-    const ids = tablesMatching(pattern, tables).map(tableId);
+    const ids = matcher.find(pattern, tables).map(tableId);
     // Passing over a misspelt name would reload the whole table.
     if (ids.length === 0)
       throw new SignalRefused(`Its condition is for ${pattern}, which is none of its tables.`);
@@ -62,35 +58,6 @@ export function resolveRequest(
     ...(filters.length > 0 && { filters }),
     surrogateKey,
   };
-}
-
-/** In any letter case, unless that would add to what matches as it is written. */
-export function tablesMatching(pattern: string, tables: readonly TableName[]): TableName[] {
-  const literal = pattern.replace(/["`]/g, '');
-  const named = tables.filter((table) => tableId(table) === literal);
-  if (named.length > 0) return named;
-  const match = (ignoreCase: boolean): TableName[] => {
-    const expression = compileWholeMatch(pattern, ignoreCase);
-    return inTime(pattern, () => tables.filter((table) => expression.test(tableId(table))));
-  };
-  const exact = match(false);
-  return exact.length > 0 ? exact : match(true);
-}
-
-/** Only a script can be stopped in the middle of a regular expression. */
-function inTime<T>(pattern: string, match: () => T): T {
-  const { script, scope } = (matching ??= {
-    script: new Script('match()'),
-    scope: createContext(),
-  });
-  try {
-    return script.runInContext(Object.assign(scope, { match }), { timeout: LONGEST_MATCH_MS }) as T;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-    throw new SignalRefused(
-      `The pattern ${pattern} takes too long to match; write it with no repeat inside another.`,
-    );
-  }
 }
 
 export function selectionOf(

@@ -1,9 +1,10 @@
 import { catchValue } from '../../../record/values.js';
-import { parseSignal } from '../../../engine/signals/parse.js';
+import { assertSignalSize, LONGEST_ID, parseSignal } from '../../../engine/signals/parse.js';
 import type { Finding } from '../../source.js';
 import { SignalRefused, type Signal } from '../../signal.js';
 import { describeColumns } from '../binlog/column-metadata.js';
 import { findMismatch } from '../binlog/mapped-definition.js';
+import { EventTooLarge } from '../binlog/oversize.js';
 import { RowsEvent } from '../binlog/rows-event.js';
 import { readColumns, type TableMap } from '../binlog/table-map.js';
 import type { RowsChange } from '../binlog/transactions.js';
@@ -18,11 +19,15 @@ import { exactCodec } from './row-identity.js';
 
 /** A transaction's signals are held until its end. */
 const MOST_SIGNALS = 10_000;
+const MOST_HELD_BYTES = 16 << 20;
+/** No character set, nor binary JSON, takes more bytes for one of UTF-8. */
+const MOST_GROWTH = 8;
 
 /** Reads signals from the inserts into the signal table: id, type and data, by their places. */
 export class SignalTable {
   private readonly signals: Signal[] = [];
   private readonly isOurs = new WeakMap<TableMap, boolean>();
+  private heldBytes = 0;
   private last: RowsChange | undefined;
 
   constructor(
@@ -41,7 +46,18 @@ export class SignalTable {
     return true;
   }
 
-  read({ map, event }: RowsChange): void {
+  read(change: RowsChange): void {
+    try {
+      this.readRows(change);
+    } catch (error) {
+      if (!(error instanceof EventTooLarge)) throw error;
+      this.context.log.error(`A signal is refused. ${error.problem} Send several signals.`, {
+        channel: 'source',
+      });
+    }
+  }
+
+  private readRows({ map, event }: RowsChange): void {
     const { server, charsets, log } = this.context;
     const described = describeColumns(readColumns(map), server.isMariaDb);
     const widths = described.columns.map(({ width }) => width);
@@ -61,28 +77,41 @@ export class SignalTable {
     }
     while (rows.hasMore) {
       const row = rows.next();
-      const [id, type, data] = [first, first + 1, first + 2].map((at) => textOf(row, columns, at));
-      this.attempt(id ?? '', () => {
-        const signal = parseSignal(id ?? '', type ?? '', data ?? null);
-        if (signal && this.signals.length >= MOST_SIGNALS)
-          throw new SignalRefused(`Its transaction has more than ${MOST_SIGNALS} signals.`);
-        if (signal) this.signals.push(signal);
-      });
+      const text = (at: number): string => textOf(row, columns, first + at);
+      const id = this.attempt('', () => text(0));
+      if (id !== undefined) this.attempt(id, () => this.hold(id, text(1), text(2)));
     }
+  }
+
+  private hold(id: string, type: string, data: string): void {
+    const signal = parseSignal(id, type, data);
+    if (!signal) return;
+    this.heldBytes += Buffer.byteLength(data);
+    if (this.signals.length >= MOST_SIGNALS || this.heldBytes > MOST_HELD_BYTES) {
+      throw new SignalRefused(
+        `Its transaction has more than ${MOST_SIGNALS} signals, or ${MOST_HELD_BYTES >> 20} MiB of them; insert it in another.`,
+      );
+    }
+    this.signals.push(signal);
   }
 
   /** At the end of a transaction, so that a checkpoint has both it and its effect, or neither. */
   deliver(to: { obey(signal: Signal): void }): void {
     if (this.signals.length === 0) return;
+    this.heldBytes = 0;
     for (const signal of this.signals.splice(0)) this.attempt(signal.id, () => to.obey(signal));
   }
 
-  private attempt(id: string, work: () => void): void {
+  private attempt<T>(id: string, work: () => T): T | undefined {
     try {
-      work();
+      return work();
     } catch (error) {
       if (!(error instanceof SignalRefused)) throw error;
-      this.context.log.error(`A signal is refused. ${error.message}`, { id, channel: 'source' });
+      this.context.log.error(`A signal is refused. ${error.message}`, {
+        id: id.slice(0, LONGEST_ID),
+        channel: 'source',
+      });
+      return undefined;
     }
   }
 }
@@ -113,9 +142,10 @@ function textOf(
   { buffer, bounds }: Cells,
   columns: readonly ColumnDefinition[],
   index: number,
-): string | undefined {
+): string {
   const [start, end] = [bounds[index * 2]!, bounds[index * 2 + 1]!];
-  if (start < 0) return undefined;
+  if (start < 0) return '';
+  assertSignalSize((end - start) / MOST_GROWTH, 'It');
   const decode = exactCodec(columns[index]!).decoder('binlog');
   return `${catchValue((writer) => decode(buffer, start, end, writer)) as string}`;
 }
