@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { closeSync, openSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Properties } from 'properties-file/parser';
 import type * as Yaml from 'yaml';
@@ -6,6 +6,11 @@ import { FatalError, messageOf } from '../errors.js';
 import type { Property } from './property.js';
 
 const NOT_UTF8 = /[\0\uFFFD]/;
+/** Four times what a Kubernetes ConfigMap holds. */
+const MOST_FILE_BYTES = 4 << 20;
+/** A few lines of YAML can name each other's aliases without end. */
+const MOST_YAML_VALUES = 100_000;
+const DEEPEST_YAML = 32;
 
 /** `name` is how messages call the file. */
 export function readConfigFile(path: string, name: string): Property[] {
@@ -26,10 +31,29 @@ export function readDotEnv(path: string, name: string): Property[] {
 }
 
 function readText(path: string, name: string): string {
+  let bytes: Buffer;
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    bytes = readStart(path, MOST_FILE_BYTES + 1);
   } catch (error) {
     throw new FatalError(`Cannot read ${name}: ${messageOf(error)}.`, undefined, { cause: error });
+  }
+  if (bytes.length <= MOST_FILE_BYTES) return new TextDecoder().decode(bytes);
+  throw new FatalError(
+    `${name} is larger than ${MOST_FILE_BYTES >> 20} MiB.`,
+    'Check that it is the right file, and write long lists of tables as patterns.',
+  );
+}
+
+/** The file may be a pipe, whose size is not known beforehand. */
+function readStart(path: string, mostBytes: number): Buffer {
+  const bytes = Buffer.allocUnsafe(mostBytes);
+  const file = openSync(path, 'r');
+  try {
+    let size = 0;
+    for (let read; (read = readSync(file, bytes, size, mostBytes - size, null)) > 0;) size += read;
+    return bytes.subarray(0, size);
+  } finally {
+    closeSync(file);
   }
 }
 
@@ -69,25 +93,38 @@ function parseYaml(content: string, name: string): Property[] {
   // The parser's own message quotes the line, which may hold a secret.
   if (error) throw invalid(error.pos[0], error.code.toLowerCase().replaceAll('_', ' '));
 
-  const resolve = (node: unknown) => (yaml.isAlias(node) ? node.resolve(document) : node);
+  // Resolving an alias searches the whole document.
+  const targets = new Map<Yaml.Alias, unknown>();
+  let values = 0;
+  function resolve(node: unknown): unknown {
+    if (++values > MOST_YAML_VALUES) {
+      throw new FatalError(
+        `${name} has more than ${MOST_YAML_VALUES} values, with its aliases written out.`,
+        'Use fewer aliases inside one another.',
+      );
+    }
+    if (!yaml.isAlias(node)) return node;
+    if (!targets.has(node)) targets.set(node, node.resolve(document));
+    return targets.get(node);
+  }
   function textOf(node: unknown, offset: number | undefined): string {
     if (node === null) return '';
     if (!yaml.isScalar<string>(node)) throw invalid(offset, 'expected a value or a list of values');
     return node.type === 'PLAIN' && /^(?:~|null)$/.test(node.value) ? '' : node.value;
   }
   function flatten(node: unknown, path: string[], offset?: number): Property[] {
-    if (path.length > 32) throw invalid(offset, 'the keys are nested too deeply');
+    if (path.length > DEEPEST_YAML)
+      throw invalid(offset, `the keys are nested more than ${DEEPEST_YAML} deep`);
     if (yaml.isMap<Yaml.Scalar<string>>(node)) {
-      return node.items.flatMap(({ key, value }) => {
-        const part = textOf(key, offset);
-        // `~` gives a value to a key that also has children.
-        return flatten(resolve(value), part === '' ? path : [...path, part], key.range?.[0]);
-      });
+      return node.items.flatMap(({ key, value }) =>
+        flatten(resolve(value), [...path, textOf(key, offset)], key.range?.[0]),
+      );
     }
     const text = yaml.isSeq(node)
       ? node.items.map((item) => textOf(resolve(item), offset).replaceAll(',', '\\,')).join(',')
       : textOf(node, offset);
-    return [{ key: path.join('.'), text, origin: at(offset) }];
+    // `~` gives a value to a key that also has children.
+    return [{ key: path.filter(Boolean).join('.'), text, origin: at(offset) }];
   }
   return document.contents ? flatten(document.contents, []) : [];
 }

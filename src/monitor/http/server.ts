@@ -5,6 +5,8 @@ import { errorReply, type Reply, type Route } from '../route.js';
 import type { Guard } from './access.js';
 
 export const MOST_REQUEST_BYTES = 1 << 20;
+const MOST_HEADER_BYTES = 16 << 10;
+/** For a request to arrive, and for a caller to take some more of the reply. */
 const REQUEST_TIMEOUT_MS = 10_000;
 /** Callers must not use up the descriptors that capture needs. */
 const MOST_CONNECTIONS = 256;
@@ -26,7 +28,11 @@ export interface Service {
 }
 
 export function createRouteServer(service: Service, guard?: Guard): Server {
-  const limits = { requestTimeout: REQUEST_TIMEOUT_MS, connectionsCheckingInterval: 1000 };
+  const limits = {
+    maxHeaderSize: MOST_HEADER_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    connectionsCheckingInterval: 1000,
+  };
   const server = createServer(limits, (request, response) => {
     void answer(request, service, guard)
       .catch((error: unknown) => {
@@ -40,7 +46,7 @@ export function createRouteServer(service: Service, guard?: Guard): Server {
           'Content-Length': Buffer.byteLength(body),
           ...headers,
         });
-        response.end(body);
+        response.setTimeout(REQUEST_TIMEOUT_MS).end(body);
       });
   });
   server.maxConnections = MOST_CONNECTIONS;
@@ -72,13 +78,17 @@ async function answer(request: IncomingMessage, service: Service, guard?: Guard)
 /** Undefined as soon as it is too large. The rest is dropped, so that the caller hears why. */
 function readBody(request: IncomingMessage): Promise<string | undefined> {
   return new Promise((resolve, reject) => {
-    const chunks: Buffer[] = [];
+    const mostBytes = Number(request.headers['content-length'] ?? MOST_REQUEST_BYTES);
+    if (mostBytes > MOST_REQUEST_BYTES) return resolve(undefined);
+    // One buffer, as a list of tiny chunks would weigh a hundred times its bytes.
+    const body = Buffer.allocUnsafe(mostBytes);
     let size = 0;
     request.on('data', (chunk: Buffer) => {
-      if ((size += chunk.length) > MOST_REQUEST_BYTES) resolve(undefined);
-      else chunks.push(chunk);
+      if (size + chunk.length > mostBytes) resolve(undefined);
+      else chunk.copy(body, size);
+      size += chunk.length;
     });
-    request.on('end', () => resolve(Buffer.concat(chunks).toString()));
+    request.on('end', () => resolve(body.toString('utf8', 0, size)));
     request.on('error', reject);
   });
 }

@@ -103,6 +103,16 @@ test('a body is read up to the limit', async () => {
   expect((await ask('POST /echo', {}, `${largest}a`)).status).toBe(413);
 });
 
+test('a request is refused as soon as it is known to be too large', async () => {
+  const ask = await listen(API);
+  const chunked = { 'transfer-encoding': 'chunked' };
+  expect((await ask('POST /echo', chunked, 'short')).body).toBe('"short"');
+  expect((await ask('POST /echo', chunked, 'a'.repeat((1 << 20) + 1))).status).toBe(413);
+  expect((await ask('GET /name', { cookie: 'a'.repeat(16 << 10) })).status).toBe(431);
+  // The body never comes.
+  expect((await ask('POST /echo', { 'content-length': 2 ** 40 })).status).toBe(413);
+});
+
 test('commands reach the leader with the API off, and a standby only if it is alone', async () => {
   await expect(reachGateway(pipeline)).rejects.toThrow(/No gateway is running here for t,/);
   await listen({}, { name: 'standby', isLeader: false });
