@@ -68,6 +68,8 @@ export class UnresolvedName extends Error {
   static readonly anonymous = `a \${...} in it names no key or variable; ${LITERAL_HINT}`;
 
   constructor(readonly reference: string) {
-    super(`\${${reference}} names no key or variable that is set; ${LITERAL_HINT}`);
+    super(
+      `\${${reference}} names no key or variable; set ${reference} in the environment or in .env (${LITERAL_HINT})`,
+    );
   }
 }

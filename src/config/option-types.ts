@@ -1,5 +1,6 @@
 import { compileWholeMatch } from './java-regex.js';
 import type { OptionType } from './option.js';
+import { assertBare, assertOnePattern } from './slips.js';
 
 /** Exactly as written, outer spaces included: for passwords and the like. */
 export const verbatim: OptionType<string> = { expected: 'text', parse: (written) => written };
@@ -59,6 +60,7 @@ export function listOf<T>(item: OptionType<T>): OptionType<readonly T[]> {
     expected: `a comma-separated list, each ${item.expected}`,
     isPublic: item.isPublic ?? false,
     parse(written) {
+      assertBare(written);
       const parts = written.split(LIST_SEPARATOR).map((part) => part.replaceAll('\\,', ',').trim());
       const items = parts.filter((part) => part !== '').map((part) => item.parse(part));
       return items.every((value) => value !== undefined) ? items : undefined;
@@ -73,9 +75,8 @@ export function wholeMatch({ ignoreCase }: { ignoreCase: boolean }): OptionType<
     isPublic: true,
     parse(written) {
       const pattern = written.trim();
-      // Both are valid patterns that match nothing, which in an exclude list would leak data.
-      if (/\s#/.test(pattern)) throw new Error('a comment must have a line of its own');
-      if (/^["'“‘]|["'”’]$/.test(pattern)) throw new Error('write it without quotes');
+      assertBare(pattern);
+      assertOnePattern(pattern);
       return compileWholeMatch(pattern, ignoreCase);
     },
   };

@@ -46,10 +46,17 @@ function editsBetween(key: string, pattern: KeyPattern): number {
   if (!pattern.isFamily) {
     const candidate = dotted(pattern.key);
     // Kafka Connect's spelling, without Debezium Server's prefix.
-    return key.includes('.') && candidate.endsWith(`.${key}`) ? 1 : distance(key, candidate);
+    if (key.includes('.') && candidate.endsWith(`.${key}`)) return 1;
+    return Math.min(distance(key, candidate), lacksOneWord(key, candidate) ? 3 : Infinity);
   }
   // Anything may fill a placeholder, so each fixed word is sought among the key's words.
   const words = key.split('.');
   const fixed = dotted(pattern.key.replace(/<[^>]*>/g, '')).match(/[^.]+/g) ?? [];
   return fixed.reduce((edits, word) => edits + distance(word, closest(word, words)), 2);
+}
+
+/** As a key without its `producer.` or `source.` does. */
+function lacksOneWord(key: string, candidate: string): boolean {
+  const words = candidate.split('.');
+  return words.some((_, index) => words.toSpliced(index, 1).join('.') === key);
 }

@@ -1,6 +1,7 @@
 import convict from 'convict';
 import { messageOf } from '../errors.js';
 import type { Option } from './option.js';
+import { assertBare } from './slips.js';
 
 /** One key to validate. */
 export interface Field {
@@ -62,6 +63,7 @@ function parse({ option, label, shown }: Field, text: string | null): unknown {
   try {
     const value = option.type.parse(text);
     if (value !== undefined) return value;
+    assertBare(text);
   } catch (error) {
     // A parser's complaint may quote its input.
     const quotesSecret = option.secret && error instanceof SyntaxError;

@@ -8,6 +8,7 @@ test.each([
   [['--until-curent'], /Did you mean --until-current\?/],
   [['check', '--until-current'], /unknown option '--until-current'/],
   [['position', 'set', 'binlog.000001:4', '--latest'], /give one target/],
+  [['position', 'st'], /unknown command 'st'; position has show, set and restore/],
   [['--config'], /argument missing/],
   [['check', '--config', 'absent.properties'], /absent\.properties/],
   [[], /debezium\.source\.database\.hostname/],

@@ -33,7 +33,7 @@ describe('${...}', () => {
   });
 
   test.each([
-    ['${NOPE}', '${NOPE} names no key or variable'],
+    ['${NOPE}', '${NOPE} names no key or variable; set NOPE in the environment'],
     ['${oops', 'never closed'],
     [`\${${S}database.password}`, 'circle'],
     ['${file:nowhere}', 'cannot read'],

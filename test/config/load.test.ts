@@ -34,6 +34,7 @@ describe('problems', () => {
   test.each([
     ['database.hostname=h', `${S}database.hostname`],
     ['debezum.source.database.port=1', `${S}database.port`],
+    [`${S}hostname=h`, `${S}database.hostname`],
     [`${S}Database.Port=1`, `${S}database.port`],
     [`${S}column.mask.with.12.char=a`, `${S}column.mask.with.<length>.chars`],
   ])('%s suggests %s', (line, key) => {

@@ -17,6 +17,8 @@ test.each([
   ['[\\w-.]+', 'a-b.c', 'a,b'],
   ['[]a]}', ']}', 'b}'],
   ['[^]]', 'a', ']'],
+  ['a[;][^;]\\;', 'a;b;', 'a;;;'],
+  ['shop.order items.unit price', 'shop.order items.unit price', 'shop.order'],
   ['\\x{1F600}.', '😀😀', '😀'],
   ['a\\sb', 'a b', 'a\u00a0b'],
   ['(?<n>a+?)\\k<n>\\++', 'aa++', 'a+'],
@@ -54,6 +56,13 @@ test('a list splits at commas, except escaped ones and those of a repetition', (
     '{e',
     'f}',
   ]);
+});
+
+test.each([
+  ['"a,b"', 'without quotes'],
+  ['a,b # both', 'a line of its own'],
+])('the list %s is refused', (written, reason) => {
+  expect(() => types.listOf(types.text).parse(written)).toThrow(reason);
 });
 
 test.each(['1e3', '1,000', '10s', '0x10', '1.0', '-1', '9007199254740993'])(

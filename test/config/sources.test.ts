@@ -85,6 +85,11 @@ describe('syntax', () => {
     [`${S}column.exclude.list=shop.t\\d+.ssn`, 'drops the backslash of \\d'],
     [`${S}column.exclude.list=shop.t.ssn # private`, 'a comment must have a line of its own'],
     [`${S}column.exclude.list="shop.t.ssn"`, 'without quotes'],
+    [`${S}column.exclude.list=shop.t.ssn;shop.t.pin`, 'only a comma separates patterns'],
+    [`${S}column.exclude.list=shop.t.ssn \\\n  shop.t.pin`, 'a comma is missing'],
+    [String.raw`${S}column.exclude.list=shop\\.t\\.ssn shop\\.t\\.pin`, 'a comma is missing'],
+    [`${S}database.port=3306 # the default`, 'a comment must have a line of its own'],
+    [`${S}database.port="3306"`, 'without quotes'],
   ])('what would be misread is refused: %#', (text, message) => {
     expect(problemsOf(text)).toContain(message);
   });

@@ -22,7 +22,12 @@ export function addPositionCommand(program: Command): void {
     .command('show', { isDefault: true })
     .description('show the position, its age and when the server may purge it')
     .option('--json', 'print one JSON object')
-    .action(async (options: { json?: true }) => {
+    // As the default command, it is also given whatever is not the name of another.
+    .allowExcessArguments()
+    .action(async (options: { json?: true }, { args: [word] }: Command) => {
+      if (word !== undefined) {
+        position.error(`error: unknown command '${word}'; position has show, set and restore`);
+      }
       const { show } = await import('./show.js');
       await withGateway(common(), (gateway) => show(gateway, options));
     });
