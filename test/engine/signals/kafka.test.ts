@@ -31,11 +31,13 @@ test('each signal with our key is obeyed once across restarts, whatever else is 
   await first.hasLogged('Reading signals from the topic t-signal');
   await create('t-signal');
   const others = [{ ...signal('theirs'), key: 'u' }, { value: '{oops' }, { value: null }];
-  await send('t-signal', ...others, signal('a'), signal('b'));
+  await send('t-signal', ...others, signal('x'.repeat(300_000)), signal('a'), signal('b'));
   expect(await first.obey()).toEqual(['a']);
   expect((await first.next()).signal.id).toBe('b');
   await first.close();
-  expect(first.logged.join('\n')).toMatch(/its key is not t.*offset 1 .* not valid JSON/s);
+  expect(first.logged.join('\n')).toMatch(
+    /its key is not t.*offset 1 .* not valid JSON.*offset 3 .* larger than 256 KiB/s,
+  );
 
   const second = await open({});
   expect(await second.obey()).toEqual(['b']);

@@ -63,11 +63,13 @@ function effectiveChanges(old: readonly ColumnDefinition[], alteration: Alterati
   for (const drop of alteration.droppedColumns) require(drop.name, drop);
   for (const renaming of alteration.renamedColumns) require(renaming.from, renaming);
   const changes: ColumnChange[] = [];
+  const holds = ({ replaces, clause: { column } }: ColumnChange): boolean =>
+    replaces === undefined
+      ? !had(column.name) &&
+        !changes.some(({ clause }) => sameName(clause.column.name, column.name))
+      : had(replaces);
   for (const change of alteration.columns) {
-    const { name } = change.clause.column;
-    const isNew = !had(name) && !changes.some(({ clause }) => sameName(clause.column.name, name));
-    const holds = change.replaces === undefined ? isNew : had(change.replaces);
-    if (holds || !change.isConditional) changes.push(change);
+    if (!change.isConditional || holds(change)) changes.push(change);
   }
   return changes;
 }
