@@ -2,11 +2,12 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Gateway, captureProperties, kafkaProperties } from '../tools/gateway.js';
-import type { KafkaCluster, KafkaSecurity } from '../tools/servers/kafka.js';
+import { type KafkaCluster, type KafkaSecurity, startKafka } from '../tools/servers/kafka.js';
 import { startMysql } from '../tools/servers/mysql.js';
 import { tempDir } from '../tools/support/cleanup.js';
 import type { Properties } from '../tools/support/properties.js';
 import { until } from '../tools/support/until.js';
+import { endOfLog, storedRequests, timeLogRead, timeRequests, timeTableRead } from './ceilings.js';
 import { tallyCommitted } from './committed.js';
 import type { Product } from './products.js';
 import { resourceUsage } from './usage.js';
@@ -27,6 +28,16 @@ export const FAIR_PROPERTIES: Properties = {
   'debezium.source.extended.headers.enabled': false,
 };
 
+export interface Broker extends KafkaCluster {
+  logDir: string;
+}
+
+export async function startBroker(secure: boolean): Promise<Broker> {
+  const logDir = tempDir('kafka-log');
+  const config = { 'log.dirs': logDir };
+  return { ...(await startKafka({ jvmArgs: ['-Xmx1g'], secure, config })), logDir };
+}
+
 export interface Measurement {
   recordsPerSecond: number;
   cpuMicrosPerRecord: number;
@@ -42,14 +53,22 @@ export interface Measurement {
 export interface Backlog {
   /** Times one product from its saved position, into empty topics. */
   drain(product: Product, more?: Properties): Promise<Measurement>;
+  /** Records a second of a client that only reads the source, and of one that only sends. */
+  ceilings(): Promise<Ceilings>;
   stop(): Promise<void>;
+}
+
+export interface Ceilings {
+  source: number;
+  /** Of the batches that the last `drain` left. */
+  broker: number;
 }
 
 /** Loads a workload into a server of its own. Each product saves a position before the backlog. */
 export async function loadBacklog(
   workload: Workload,
   products: Product[],
-  kafka: KafkaCluster,
+  kafka: Broker,
   extra: Properties,
 ): Promise<Backlog> {
   const { version, args = [] } = workload.server;
@@ -65,6 +84,7 @@ export async function loadBacklog(
     ...extra,
   };
   const positions = new Map<string, string>();
+  const start = await endOfLog(mysql);
   if (workload.stream) {
     for (const product of products) {
       // In the directory, from which each round copies it.
@@ -74,11 +94,10 @@ export async function loadBacklog(
     await mysql.sql(workload.stream, 'shop');
   }
   const prefix = properties['debezium.source.topic.prefix'];
-  const tables = await mysql.sql('SHOW TABLES', 'shop');
+  const tables = (await mysql.sql('SHOW TABLES', 'shop')).map((row) => Object.values(row).join());
   const topics =
-    workload.topics.length > 0
-      ? workload.topics
-      : tables.map((row) => `${prefix}.shop.${Object.values(row).join()}`);
+    workload.topics.length > 0 ? workload.topics : tables.map((name) => `${prefix}.shop.${name}`);
+  const rows = workload.records + workload.skipped;
   const serverSeconds = async (): Promise<number> => {
     const uses = await Promise.all(
       [mysql, ...kafka.brokers].map(({ pid }) => resourceUsage(pid())),
@@ -88,6 +107,17 @@ export async function loadBacklog(
 
   return {
     stop: mysql.stop,
+    async ceilings() {
+      const readMs = await (workload.stream
+        ? timeLogRead(mysql, start)
+        : timeTableRead(mysql, tables));
+      const requests = storedRequests(kafka.logDir, topics);
+      await recreateTopics(kafka, topics);
+      const sendMs = await timeRequests(kafka, requests);
+      const stored = await countRecords(kafka, topics);
+      if (stored !== workload.records) throw new Error(`The broker took ${stored} records again.`);
+      return { source: (rows * 1000) / readMs, broker: (rows * 1000) / sendMs };
+    },
     async drain(product, more) {
       const dir = tempDir('run');
       const position = positions.get(product.name);
@@ -116,7 +146,6 @@ export async function loadBacklog(
       if (total !== workload.records) {
         throw gateway.failure(`Delivered ${total} records, not ${workload.records}`);
       }
-      const rows = total + workload.skipped;
       return {
         recordsPerSecond: (rows * 1000) / (lastAt - emptyAt),
         cpuMicrosPerRecord: (cpuSeconds * 1e6) / rows,

@@ -1,9 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { type KafkaCluster, startKafka } from '../tools/servers/kafka.js';
 import { runScript } from '../tools/support/script.js';
-import { type Measurement, loadBacklog } from './backlog.js';
+import { type Broker, loadBacklog, type Measurement, startBroker } from './backlog.js';
 import { ratioChart } from './chart.js';
 import { compareIncremental, INCREMENTAL } from './incremental.js';
 import { compareLatency } from './latency.js';
@@ -21,8 +20,7 @@ await runScript(async () => {
   const machine = `${os.availableParallelism()} × ${os.cpus()[0]?.model}, Node ${process.version}`;
   console.log(`${machine}; medians of ${options.rounds}`);
   if (options.sink) return compareWithClient(options.sink, options);
-  const secure = options.workloads.some(({ usesTls }) => usesTls);
-  const kafka = await startKafka({ jvmArgs: ['-Xmx1g'], secure });
+  const kafka = await startBroker(options.workloads.some(({ usesTls }) => usesTls));
   if (options.latency) return compareLatency(productsOf(options), kafka, options);
   const ratios = new Map<string, number>();
   for (const workload of options.workloads) {
@@ -45,9 +43,12 @@ function productsOf(options: BenchOptions): Product[] {
 }
 
 /** Returns the first product's rate as a multiple of the last's. */
-async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOptions) {
+async function compare(workload: Workload, kafka: Broker, options: BenchOptions) {
   const products = productsOf(options);
   const backlog = await loadBacklog(workload, products, kafka, options.set ?? {});
+  // Whoever came first would pay for the broker's compiler, and for the load's last writes.
+  await backlog.drain(tailrace());
+  const { source, broker } = await backlog.ceilings();
 
   // Taking turns spreads any drift of the machine over both products.
   const rounds = new Map(products.map((product) => [product.name, [] as Measurement[]]));
@@ -60,6 +61,9 @@ async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOp
     }
   }
   console.log(formatReport(rounds));
+  console.log(
+    `Ceilings: ${formatNumber(source)} records/s read and dropped, ${formatNumber(broker)} sent ready-made`,
+  );
 
   if (options.profile) {
     const file = path.resolve(`${workload.name}.cpuprofile`);

@@ -1,8 +1,7 @@
 // Tailrace alone, on one backlog, under each format and the common chains of transforms.
-import type { KafkaCluster } from '../tools/servers/kafka.js';
 import { startRegistry } from '../tools/servers/registry.js';
 import type { Properties } from '../tools/support/properties.js';
-import { loadBacklog, type Measurement } from './backlog.js';
+import { type Broker, loadBacklog, type Measurement } from './backlog.js';
 import type { BenchOptions } from './options.js';
 import { tailrace } from './products.js';
 import { formatReport } from './report.js';
@@ -31,7 +30,7 @@ function format(name: string, options: Properties = {}): Properties {
 
 export async function compareVariants(
   workload: Workload,
-  kafka: KafkaCluster,
+  kafka: Broker,
   options: BenchOptions,
 ): Promise<void> {
   // One each, since a subject holds one kind of schema.
@@ -55,6 +54,7 @@ export async function compareVariants(
   const chosen = Object.entries(variants).filter(([name]) => pattern.test(name));
   const product = tailrace();
   const backlog = await loadBacklog(workload, [product], kafka, options.set ?? {});
+  await backlog.drain(product);
   const rounds = new Map(chosen.map(([name]) => [name, [] as Measurement[]]));
   for (let round = 1; round <= options.rounds; round++) {
     for (const [name, properties] of chosen) {
