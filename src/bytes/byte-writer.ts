@@ -2,9 +2,9 @@
 const SHORT_COPY = 48;
 const SHORT_TEXT = 28;
 
-const BILLION = 1e9;
+const EIGHT_DIGITS = 1e8;
 
-const SHORT_FRAGMENT = 64;
+const SHORT_FRAGMENT = 96;
 
 /** 0000 to 9999 in ASCII, each as one little-endian word. */
 const FOUR_DIGITS = new Int32Array(10_000).map((_, value) => {
@@ -15,27 +15,33 @@ const FOUR_DIGITS = new Int32Array(10_000).map((_, value) => {
   return word;
 });
 
-const NO_WORDS = new Float64Array(0);
 const padded = Buffer.alloc(SHORT_FRAGMENT);
 
-/** Bytes that are written often. Short ones are also held as doubles, which copy eight at a time. */
+/** Bytes that are written often. Short ones are held as doubles, which copy eight at a time. */
 export class Fragment {
   readonly size: number;
-  readonly words: Float64Array = NO_WORDS;
+  readonly words: readonly number[] | undefined;
+  /** Only if there are no words. */
+  readonly bytes: Buffer | undefined;
 
-  constructor(readonly bytes: Buffer) {
+  constructor(bytes: Buffer) {
     this.size = bytes.length;
-    if (this.size > SHORT_FRAGMENT) return;
-    padded.fill(0, bytes.copy(padded));
-    const words = new Float64Array(Math.ceil(this.size / 8));
-    for (let i = 0; i < words.length; i++) words[i] = padded.readDoubleLE(i * 8);
-    // A NaN may not keep its bits. UTF-8 never spells one.
-    if (!words.includes(Number.NaN)) this.words = words;
+    this.words = wordsOf(bytes);
+    this.bytes = this.words ? undefined : bytes;
   }
 
   static of(text: string): Fragment {
     return new Fragment(Buffer.from(text));
   }
+}
+
+function wordsOf(bytes: Buffer): number[] | undefined {
+  if (bytes.length > SHORT_FRAGMENT) return undefined;
+  padded.fill(0, bytes.copy(padded));
+  const words = [padded.readDoubleLE(0)];
+  for (let at = 8; at < bytes.length; at += 8) words.push(padded.readDoubleLE(at));
+  // A NaN may not keep its bits. UTF-8 never spells one. The slice drops the array's spare room.
+  return words.includes(Number.NaN) ? undefined : words.slice();
 }
 
 /** A growing buffer. Offsets stay valid as it grows; `buffer` and `view` do not. */
@@ -62,9 +68,8 @@ export class ByteWriter {
   /** Starts again, and gives back memory that an unusually large value took. */
   clear(): void {
     this.length = 0;
-    if (this.capacity > Math.max(this.usualCapacity * 4, 1 << 20)) {
-      this.resize(this.usualCapacity);
-    }
+    const { capacity, usualCapacity } = this;
+    if (capacity > 1 << 20 && capacity > usualCapacity * 4) this.resize(usualCapacity);
   }
 
   /** A copy of a range. */
@@ -91,12 +96,13 @@ export class ByteWriter {
     this.length = length + count;
   }
 
-  fragment({ bytes, size, words }: Fragment): void {
-    this.reserve(size + 7);
+  fragment({ size, words, bytes }: Fragment): void {
+    this.reserve(size + 8);
     const { view, length } = this;
-    if (words.length === 0) this.buffer.set(bytes, length);
-    else for (let i = 0; i < words.length; i++) view.setFloat64(length + i * 8, words[i]!, true);
     this.length = length + size;
+    if (words === undefined) return this.buffer.set(bytes!, length);
+    view.setFloat64(length, words[0]!, true);
+    for (let i = 1; i < words.length; i++) view.setFloat64(length + i * 8, words[i]!, true);
   }
 
   /** As UTF-8. */
@@ -116,31 +122,32 @@ export class ByteWriter {
 
   /** A safe integer, in decimal. */
   decimal(value: number): void {
-    if (value >= 0 && value < BILLION) this.digits(value | 0, countDigits(value | 0));
-    else this.otherDecimal(value);
-  }
-
-  /** A whole number below a billion, padded with zeros to `width` digits. */
-  digits(value: number, width: number): void {
-    this.reserve(width);
-    const { buffer, view, length } = this;
-    let rest = value | 0;
-    let at = length + width;
-    for (; at >= length + 4; rest = (rest / 10_000) | 0) {
-      view.setInt32((at -= 4), FOUR_DIGITS[rest % 10_000]!, true);
-    }
-    for (let word = FOUR_DIGITS[rest % 10_000]!; at > length; word <<= 8) buffer[--at] = word >> 24;
-    this.length = length + width;
-  }
-
-  private otherDecimal(value: number): void {
+    this.reserve(20);
+    const { view } = this;
+    let at = this.length;
     if (value < 0) {
-      this.byte(0x2d);
-      return this.decimal(-value);
+      view.setUint8(at++, 0x2d);
+      value = -value;
     }
-    const billions = Math.floor(value / BILLION) | 0;
-    this.digits(billions, countDigits(billions));
-    this.digits((value - billions * BILLION) | 0, 9);
+    if (value < EIGHT_DIGITS) {
+      this.length = putLeadingDigits(view, at, value | 0);
+    } else {
+      const high = (value / EIGHT_DIGITS) | 0;
+      at = putLeadingDigits(view, at, high);
+      this.length = putDigits(view, at, (value - high * EIGHT_DIGITS) | 0, 8);
+    }
+  }
+
+  /** A whole number of at most `width` digits, which is at most nine, padded with zeros. */
+  digits(value: number, width: number): void {
+    this.reserve(12);
+    let at = this.length;
+    if (width === 9) {
+      this.view.setUint8(at++, 0x30 + ((value / EIGHT_DIGITS) | 0));
+      value %= EIGHT_DIGITS;
+      width = 8;
+    }
+    this.length = putDigits(this.view, at, value | 0, width);
   }
 
   private resize(capacity: number): void {
@@ -152,8 +159,25 @@ export class ByteWriter {
   }
 }
 
-function countDigits(value: number): number {
-  if (value < 1e4) return value < 100 ? (value < 10 ? 1 : 2) : value < 1e3 ? 3 : 4;
-  if (value < 1e6) return value < 1e5 ? 5 : 6;
-  return value < 1e7 ? 7 : value < 1e8 ? 8 : 9;
+// These return where the digits end, and may write three bytes beyond that.
+
+/** Of a number below 100,000,000. */
+function putLeadingDigits(view: DataView, at: number, value: number): number {
+  const high = (value / 10_000) | 0;
+  const first = high === 0 ? value : high;
+  at = putShortDigits(view, at, first, first < 100 ? (first < 10 ? 1 : 2) : first < 1000 ? 3 : 4);
+  return high === 0 ? at : putShortDigits(view, at, value - high * 10_000, 4);
+}
+
+/** Up to eight. */
+function putDigits(view: DataView, at: number, value: number, width: number): number {
+  if (width <= 4) return putShortDigits(view, at, value, width);
+  const high = (value / 10_000) | 0;
+  return putShortDigits(view, putShortDigits(view, at, high, width - 4), value - high * 10_000, 4);
+}
+
+/** From one to four. */
+export function putShortDigits(view: DataView, at: number, value: number, width: number): number {
+  view.setInt32(at, FOUR_DIGITS[value]! >> (32 - 8 * width), true);
+  return at + width;
 }

@@ -8,20 +8,36 @@ const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
 
-const scratch = new DataView(new ArrayBuffer(8));
+// The compiler inlines 64-bit access to a typed array, but not to a DataView.
+const int64 = new BigInt64Array([1n]);
+const halves = new Int32Array(int64.buffer);
+const LOW = halves.indexOf(1);
+const HIGH = 1 - LOW;
+
+/** Little-endian. Node's own readers check their arguments, which costs more than the read. */
+export function int32At(buffer: Buffer, at: number): number {
+  return buffer[at]! | (buffer[at + 1]! << 8) | (buffer[at + 2]! << 16) | (buffer[at + 3]! << 24);
+}
 
 /** From its halves, each as 32 bits of either sign. */
 export function int64Of(high: number, low: number): bigint {
-  scratch.setInt32(0, low, true);
-  scratch.setInt32(4, high, true);
-  return scratch.getBigInt64(0, true);
+  halves[LOW] = low;
+  halves[HIGH] = high;
+  return int64[0]!;
+}
+
+/** A thousand times a safe integer that is not negative. `BigInt()` is a call into the runtime. */
+export function thousandfold(value: number): bigint {
+  const high = Math.floor(value / 2 ** 32);
+  const low = (value - high * 2 ** 32) * 1000;
+  return int64Of(high * 1000 + Math.floor(low / 2 ** 32), low);
 }
 
 export function writeBigint(out: ByteWriter, value: bigint): void {
-  if (BigInt.asIntN(64, value) !== value) return out.text(value.toString());
-  scratch.setBigInt64(0, value, true);
-  let low = scratch.getUint32(0, true);
-  let high = scratch.getInt32(4, true);
+  int64[0] = value;
+  if (int64[0] !== value) return out.text(value.toString());
+  let low = halves[LOW]! >>> 0;
+  let high = halves[HIGH]!;
   if (high < 0) {
     out.byte(MINUS);
     high = low === 0 ? -high : ~high;

@@ -68,7 +68,7 @@ export interface Struct {
   readonly fixedFields?: readonly boolean[];
   /**
    * Marks further fields that are equal among those structs for as long as `epoch` is the same
-   * object, such as the position of the rows of one event. It follows from `fixedFields`.
+   * object, such as the time of the rows of one transaction. It follows from `fixedFields`.
    */
   readonly epochFields?: readonly boolean[];
   readonly epoch?: object;

@@ -1,3 +1,4 @@
+import { writeBase64 } from '../../bytes/base64.js';
 import { ByteWriter, Fragment } from '../../bytes/byte-writer.js';
 import { CONNECT_JSON, writeJsonString, writePlainJsonString } from '../../bytes/json-string.js';
 import { writeBigint, writeShortFraction } from '../../bytes/numbers.js';
@@ -40,13 +41,9 @@ const FALSE = Fragment.of('false');
 const END = Fragment.of('}');
 const EMPTY = Fragment.of('{}');
 /** An epoch that has lasted this many structs is likely to repay a plan of its own. */
-const REPEATS_WORTH_A_PLAN = 12;
+const REPEATS_WORTH_A_PLAN = 8;
 const MOST_SHARED_FRAGMENTS = 4096;
 const QUOTE = 0x22;
-const BASE64 = Buffer.from('ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/');
-const BASE64_PAD = 0x3d;
-/** From here on, Node's own base64 repays the cost of calling it. */
-const LONG_BYTES = 96;
 
 /** Writes values as Kafka Connect's JsonConverter does, to whatever `out` is at the time. */
 export class JsonWriter implements ValueWriter {
@@ -119,24 +116,9 @@ export class JsonWriter implements ValueWriter {
 
   bytes(source: Buffer, start: number, end: number): void {
     const { out } = this;
-    out.reserve(Math.ceil((end - start) / 3) * 4 + 2);
-    const { buffer } = out;
-    let { length } = out;
-    buffer[length++] = QUOTE;
-    if (end - start >= LONG_BYTES) {
-      length += buffer.write(source.toString('base64', start, end), length, 'latin1');
-    } else {
-      for (let at = start; at < end; at += 3) {
-        const second = at + 1 < end ? source[at + 1]! : 0;
-        const bits = (source[at]! << 16) | (second << 8) | (at + 2 < end ? source[at + 2]! : 0);
-        buffer[length++] = BASE64[bits >> 18]!;
-        buffer[length++] = BASE64[(bits >> 12) & 63]!;
-        buffer[length++] = at + 1 < end ? BASE64[(bits >> 6) & 63]! : BASE64_PAD;
-        buffer[length++] = at + 2 < end ? BASE64[bits & 63]! : BASE64_PAD;
-      }
-    }
-    buffer[length++] = QUOTE;
-    out.length = length;
+    out.byte(QUOTE);
+    writeBase64(out, source, start, end);
+    out.byte(QUOTE);
   }
 
   array(schema: ArraySchema, items: readonly Value[]): void {

@@ -94,7 +94,7 @@ export class ProtobufWriter implements ValueWriter {
     const { out } = this;
     const size = end - start;
     this.tag(DELIMITED, false);
-    writeVarint(out, 1 + varintSize(size) + size + decimalEnd.bytes.length);
+    writeVarint(out, 1 + varintSize(size) + size + decimalEnd.size);
     out.byte(DECIMAL_VALUE_TAG);
     writeVarint(out, size);
     out.bytes(buffer, start, end);

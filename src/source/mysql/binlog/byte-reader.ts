@@ -1,3 +1,5 @@
+import { int32At, int64Of } from '../../../bytes/numbers.js';
+
 /** Reads a range from front to back. The buffer holds other packets too, so it checks each step. */
 export class ByteReader {
   constructor(
@@ -24,11 +26,13 @@ export class ByteReader {
 
   /** Little-endian, of up to six bytes. */
   uint(size: number): number {
-    return this.buffer.readUIntLE(this.skip(size), size);
+    return readUnsigned(this.buffer, this.skip(size), size);
   }
 
   uint64(): bigint {
-    return this.buffer.readBigUInt64LE(this.skip(8));
+    const { buffer } = this;
+    const at = this.skip(8);
+    return BigInt.asUintN(64, int64Of(int32At(buffer, at + 4), int32At(buffer, at)));
   }
 
   /** The protocol's length-encoded integer. */
@@ -50,6 +54,14 @@ export class ByteReader {
   section(count: number): ByteReader {
     return new ByteReader(this.buffer, this.skip(count), this.at);
   }
+}
+
+/** Little-endian, of up to six bytes that the caller knows are there. */
+export function readUnsigned(buffer: Buffer, at: number, size: number): number {
+  if (size === 4) return int32At(buffer, at) >>> 0;
+  let value = 0;
+  for (let i = size - 1; i >= 0; i--) value = value * 256 + buffer[at + i]!;
+  return value;
 }
 
 export function bitAt(buffer: Buffer, start: number, index: number): boolean {

@@ -1,3 +1,4 @@
+import { int32At } from '../../../bytes/numbers.js';
 import type { BinlogLocation } from '../position.js';
 import type { Packet } from '../server/packet-queue.js';
 import { ByteReader } from './byte-reader.js';
@@ -20,7 +21,7 @@ export class EventParser implements BinlogLocation {
   /** Undefined for a heartbeat. A rotation's location is the one that it leads to. */
   parse({ buffer, start, end }: Packet, isVerified = false): BinlogEvent | undefined {
     try {
-      if (end - start < HEADER_SIZE || buffer.readUInt32LE(start + 9) !== end - start) {
+      if (end - start < HEADER_SIZE || int32At(buffer, start + 9) !== end - start) {
         throw new Error('its size is not the one in its header');
       }
       const type = buffer[start + 4]!;
@@ -46,7 +47,7 @@ export class EventParser implements BinlogLocation {
 
   /** Returns where the event starts. */
   private advance(buffer: Buffer, start: number, size: number, type: number): number {
-    const statedEnd = buffer.readUInt32LE(start + 13);
+    const statedEnd = int32At(buffer, start + 13) >>> 0;
     if (statedEnd === 0) {
       // MariaDB states no offsets inside a transaction; the others without one are not in the file.
       const isMadeUp =

@@ -3,7 +3,7 @@ import { ByteWriter } from '../../../bytes/byte-writer.js';
 import { PRINTED_JSON } from '../columns/strings.js';
 import { printPatchedJson } from '../json/patch.js';
 import { ABSENT_CELL, NULL_CELL, type Cells } from '../records/row.js';
-import { bitAt, bitmapSize, ByteReader } from './byte-reader.js';
+import { bitAt, bitmapSize, ByteReader, readUnsigned } from './byte-reader.js';
 import { inflateRest } from './compression.js';
 import { EventType, type BinlogEvent } from './event.js';
 
@@ -110,7 +110,7 @@ export class RowsEvent {
         if (width < 0) {
           const prefix = -width;
           if (!(at + prefix <= end)) throw new Error('a row ends too soon');
-          width = prefix === 1 ? buffer[at]! : buffer.readUIntLE(at, prefix);
+          width = prefix === 1 ? buffer[at]! : readUnsigned(buffer, at, prefix);
           at += prefix;
         }
         bounds[column * 2] = at;
@@ -132,7 +132,9 @@ export class RowsEvent {
 
 function readPresence(reader: ByteReader, columns: number): Presence {
   const bits = reader.skip(bitmapSize(columns));
-  for (let column = 0; column < columns; column++) {
+  let full = 0;
+  while (full + 8 <= columns && reader.buffer[bits + (full >> 3)] === 0xff) full += 8;
+  for (let column = full; column < columns; column++) {
     if (bitAt(reader.buffer, bits, column)) continue;
     return Array.from({ length: columns }, (_, index) => bitAt(reader.buffer, bits, index));
   }

@@ -7,8 +7,8 @@ const ZERO = 0x30;
 // MySQL packs nine digits into four big-endian bytes, outwards from the point. It inverts every
 // bit of a negative number, and then the first bit of any number, so that the bytes sort.
 const GROUP_DIGITS = 9;
-const GROUP_BYTES = [0, 1, 1, 2, 2, 3, 3, 4, 4, 4];
-const POWERS_OF_TEN = [1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
+const GROUP_BYTES = Uint8Array.of(0, 1, 1, 2, 2, 3, 3, 4, 4, 4);
+const POWERS_OF_TEN = Int32Array.of(1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9);
 
 export function packedDecimalSize(precision: number, scale: number): number {
   return sizeOfDigits(precision - scale) + sizeOfDigits(scale);
@@ -26,7 +26,7 @@ export function writePackedDecimalText(
   scale: number,
   out: ByteWriter,
 ): void {
-  const inversion = buffer[start]! & 0x80 ? 0 : 0xff;
+  const inversion = inversionOf(buffer, start);
   if (inversion !== 0) out.byte(MINUS);
   const firstDigitAt = out.length;
   let at = start;
@@ -46,6 +46,10 @@ export function writePackedDecimalText(
   }
 }
 
+function inversionOf(buffer: Buffer, start: number): number {
+  return buffer[start]! & 0x80 ? 0 : 0xff;
+}
+
 function readGroup(
   buffer: Buffer,
   at: number,
@@ -60,14 +64,38 @@ function readGroup(
   return group;
 }
 
-// A limb of 24 bits times eight digits is still exact in a double.
+/** How many digits each group has, from the first. */
+export function groupWidths(precision: number, scale: number): number[] {
+  const widthsOf = (digits: number): number[] =>
+    Array.from({ length: Math.ceil(digits / GROUP_DIGITS) }, (_, group) =>
+      Math.min(digits - group * GROUP_DIGITS, GROUP_DIGITS),
+    );
+  return [...widthsOf(precision - scale).reverse(), ...widthsOf(scale)];
+}
+
 const LIMB = 1 << 24;
-const CHUNK_DIGITS = 8;
 
 /** Least significant first. Room for 65 digits and a sign. */
 const limbs = new Int32Array(11);
 
-/** From text such as `-0012.50` to what Java's `BigInteger.toByteArray` gives for -1250. */
+/** From a packed -12.50 to what Java's `BigInteger.toByteArray` gives for -1250. */
+export function writePackedUnscaled(
+  buffer: Buffer,
+  start: number,
+  widths: readonly number[],
+  out: ByteWriter,
+): void {
+  const inversion = inversionOf(buffer, start);
+  let count = 0;
+  for (let i = 0, at = start; i < widths.length; i++) {
+    const width = widths[i]!;
+    count = appendDigits(count, readGroup(buffer, at, width, inversion, i === 0), width);
+    at += GROUP_BYTES[width]!;
+  }
+  writeSigned(count, inversion !== 0, out);
+}
+
+/** The same, from text such as `-0012.50`. */
 export function writeUnscaledBytes(
   text: Buffer,
   start: number,
@@ -77,34 +105,40 @@ export function writeUnscaledBytes(
   const isNegative = text[start] === MINUS;
   let count = 0;
   for (let at = isNegative ? start + 1 : start; at < end;) {
-    let chunk = 0;
+    let group = 0;
     let width = 0;
-    for (; at < end && width < CHUNK_DIGITS; at++) {
+    for (; at < end && width < GROUP_DIGITS; at++) {
       const byte = text[at]!;
       if (byte === POINT) continue;
-      chunk = chunk * 10 + byte - ZERO;
+      group = group * 10 + byte - ZERO;
       width++;
     }
-    count = multiplyAndAdd(count, POWERS_OF_TEN[width]!, chunk);
+    count = appendDigits(count, group, width);
   }
-  if (count === 0) return out.byte(0);
-  if (count >= limbs.length) throw new Error('A DECIMAL value has more than 65 digits.');
-  if (!isNegative) return writeLimbs(count, 0, out);
-  // -n is the inverse of n - 1.
-  for (let i = 0; --limbs[i]! < 0; i++) limbs[i] = LIMB - 1;
-  writeLimbs(count, 0xff, out);
+  writeSigned(count, isNegative, out);
 }
 
 /** Returns the new count of limbs. */
-function multiplyAndAdd(count: number, factor: number, addend: number): number {
-  let carry = addend;
+function appendDigits(count: number, group: number, width: number): number {
+  const factor = POWERS_OF_TEN[width]!;
+  let carry = group;
   for (let i = 0; i < count; i++) {
-    const product = limbs[i]! * factor + carry;
-    carry = (product * (1 / LIMB)) | 0;
-    limbs[i] = product - carry * LIMB;
+    // Exact in a double, since a billion has only 21 bits above its zeros.
+    const high = (limbs[i]! * factor * (1 / LIMB)) | 0;
+    const low = (Math.imul(limbs[i]!, factor) & (LIMB - 1)) + carry;
+    limbs[i] = low & (LIMB - 1);
+    carry = high + (low >> 24);
   }
   for (; carry > 0; carry >>= 24) limbs[count++] = carry & (LIMB - 1);
   return count;
+}
+
+function writeSigned(count: number, isNegative: boolean, out: ByteWriter): void {
+  if (count === 0) return out.byte(0);
+  if (count >= limbs.length) throw new Error('A DECIMAL value has more than 65 digits.');
+  // -n is the inverse of n - 1.
+  if (isNegative) for (let i = 0; --limbs[i]! < 0; i++) limbs[i] = LIMB - 1;
+  writeLimbs(count, isNegative ? 0xff : 0, out);
 }
 
 function writeLimbs(count: number, inversion: number, out: ByteWriter): void {

@@ -1,6 +1,6 @@
 // Each temporal type as each wire lays it out.
 import type { Wire } from './codec.js';
-import { setFromEpochSeconds, zeroMoment, type Moment } from './moment.js';
+import { isRealDate, setFromEpochSeconds, zeroMoment, type Moment } from './moment.js';
 
 export type MomentType = 'date' | 'time' | 'datetime' | 'timestamp';
 
@@ -31,8 +31,23 @@ function set(
   return moment;
 }
 
+/** Of up to three bytes. */
+function bigEndian(buffer: Buffer, start: number, end: number): number {
+  let bits = 0;
+  for (let at = start; at < end; at++) bits = (bits << 8) | buffer[at]!;
+  return bits;
+}
+
+function threeBytes(buffer: Buffer, at: number): number {
+  return (buffer[at]! << 16) | (buffer[at + 1]! << 8) | buffer[at + 2]!;
+}
+
 function fraction(buffer: Buffer, start: number, end: number): number {
-  return start < end ? buffer.readUIntBE(start, end - start) * FRACTION_UNITS[end - start]! : 0;
+  return start < end ? bigEndian(buffer, start, end) * FRACTION_UNITS[end - start]! : 0;
+}
+
+function epochSeconds(buffer: Buffer, start: number): number {
+  return buffer[start]! * 2 ** 24 + threeBytes(buffer, start + 1);
 }
 
 function instant(seconds: number, micros: number): Moment {
@@ -43,22 +58,29 @@ function instant(seconds: number, micros: number): Moment {
 }
 
 const readDate: ReadMoment = (buffer, start) => {
-  const bits = buffer.readUIntLE(start, 3);
+  const bits = buffer[start]! | (buffer[start + 1]! << 8) | (buffer[start + 2]! << 16);
   return set(bits >> 9, (bits >> 5) & 15, bits & 31, 0, 0, 0);
+};
+
+const readDateOfDatetime: ReadMoment = (buffer, start) => {
+  const date = (threeBytes(buffer, start) & 0x7fffff) >> 1;
+  const months = date >> 5;
+  return set((months / 13) | 0, months % 13, date & 31, 0, 0, 0);
 };
 
 const BINLOG: Record<MomentType, ReadMoment> = {
   date: readDate,
   datetime(buffer, start, end) {
-    const date = (buffer.readUIntBE(start, 3) & 0x7fffff) >> 1;
-    const time = buffer.readUIntBE(start + 2, 3) & 0x1ffff;
-    const months = date >> 5;
-    set((months / 13) | 0, months % 13, date & 31, time >> 12, (time >> 6) & 63, time & 63);
+    readDateOfDatetime(buffer, start, end);
+    const time = threeBytes(buffer, start + 2);
+    moment.hour = (time >> 12) & 31;
+    moment.minute = (time >> 6) & 63;
+    moment.second = time & 63;
     moment.micros = fraction(buffer, start + 5, end);
     return moment;
   },
   timestamp: (buffer, start, end) =>
-    instant(buffer.readUInt32BE(start), fraction(buffer, start + 4, end)),
+    instant(epochSeconds(buffer, start), fraction(buffer, start + 4, end)),
   time(buffer, start, end) {
     // Whole and fraction are one number, offset so that it sorts as bytes.
     const fractionRange = 256 ** (end - start - 3);
@@ -115,4 +137,19 @@ function withResultTime(buffer: Buffer, start: number, end: number): Moment {
 export function momentReader(type: MomentType, wire: Wire): ReadMoment {
   if (wire === 'snapshot') return type === 'time' ? readResultTime : readResultDate;
   return (wire === 'binlog' ? BINLOG : OLD_BINLOG)[type];
+}
+
+/** Every cell is asked this before it is decoded, so it reads no more than it must. */
+export function realDateTest(
+  type: MomentType,
+  wire: Wire,
+): (buffer: Buffer, start: number, end: number) => boolean {
+  const read = momentReader(type, wire);
+  if (read === BINLOG.datetime)
+    return (buffer, start, end) => isRealDate(readDateOfDatetime(buffer, start, end));
+  if (read === BINLOG.timestamp) {
+    return (buffer, start, end) =>
+      epochSeconds(buffer, start) > 0 || isRealDate(read(buffer, start, end));
+  }
+  return (buffer, start, end) => isRealDate(read(buffer, start, end));
 }

@@ -1,5 +1,5 @@
 // A temporal value in parts, on the proleptic Gregorian calendar.
-import type { ByteWriter } from '../../../bytes/byte-writer.js';
+import { putShortDigits, type ByteWriter } from '../../../bytes/byte-writer.js';
 
 export interface Moment {
   year: number;
@@ -64,23 +64,26 @@ export function setFromEpochSeconds(moment: Moment, seconds: number): void {
 
 export function printDate(out: ByteWriter, { year, month, day }: Moment): void {
   out.digits(year, 4);
-  out.byte(0x2d);
-  out.digits(month, 2);
-  out.byte(0x2d);
-  out.digits(day, 2);
+  printPairs(out, 0x2d, month, day);
 }
 
 export function printTime(out: ByteWriter, moment: Moment, fractionDigits: number): void {
   if (moment.negative) out.byte(0x2d);
   out.digits(moment.hour, moment.hour > 99 ? 3 : 2);
-  out.byte(0x3a);
-  out.digits(moment.minute, 2);
-  out.byte(0x3a);
-  out.digits(moment.second, 2);
+  printPairs(out, 0x3a, moment.minute, moment.second);
   if (fractionDigits === 0) return;
   out.byte(0x2e);
   out.digits(moment.micros, 6);
   out.length -= 6 - fractionDigits;
+}
+
+/** Two digits each, after a separator. */
+function printPairs(out: ByteWriter, separator: number, first: number, second: number): void {
+  out.reserve(8);
+  const { view, length } = out;
+  view.setUint8(length, separator);
+  view.setUint8(putShortDigits(view, length + 1, first, 2), separator);
+  out.length = putShortDigits(view, length + 4, second, 2);
 }
 
 const DATE_LITERAL =

@@ -1,11 +1,12 @@
 import { ByteWriter } from '../../../bytes/byte-writer.js';
-import { int64Of } from '../../../bytes/numbers.js';
+import { int32At, int64Of } from '../../../bytes/numbers.js';
 import { DECIMAL_NAME, decimalText } from '../../../record/decimal.js';
 import { required, type PrimitiveType, type Schema } from '../../../record/schema.js';
 import { catchValue } from '../../../record/values.js';
 import type { ColumnDefinition, IntegerType } from '../schema/definitions.js';
 import { logical, type ColumnCodec } from './codec.js';
-import { writePackedDecimalText, writeUnscaledBytes } from './decimal-bytes.js';
+import { groupWidths, writePackedDecimalText } from './decimal-bytes.js';
+import { writePackedUnscaled, writeUnscaledBytes } from './decimal-bytes.js';
 import type { Decode } from './decode.js';
 import { floatDefault, scaledDefault } from './defaults.js';
 import type { ValueOptions } from './options.js';
@@ -26,6 +27,7 @@ const unscaled = new ByteWriter();
 
 /** Of up to four bytes, moved to the top of a word so that a shift extends either way. */
 function leftAligned(buffer: Buffer, start: number, end: number): number {
+  if (end - start === 4) return int32At(buffer, start);
   let word = 0;
   for (let at = start; at < end; at++) word = (word >>> 8) | (buffer[at]! << 24);
   return word;
@@ -38,8 +40,8 @@ const decodeUnsigned: Decode = (buffer, start, end, writer) =>
   writer.int(leftAligned(buffer, start, end) >>> (32 - 8 * (end - start)));
 
 const decodeSigned64: Decode = (buffer, start, _end, writer) => {
-  const high = leftAligned(buffer, start + 4, start + 8);
-  const low = leftAligned(buffer, start, start + 4);
+  const high = int32At(buffer, start + 4);
+  const low = int32At(buffer, start);
   if (Math.abs(high) < SAFE_HIGH_WORD) writer.int(high * 2 ** 32 + (low >>> 0));
   else writer.bigint(int64Of(high, low));
 };
@@ -141,6 +143,22 @@ const textAsString: Decode = (buffer, start, end, writer) => {
   writer.utf8(buffer, start, end);
 };
 
+function packedAsUnscaled(widths: readonly number[]): Decode {
+  return (buffer, start, _end, writer) => {
+    unscaled.clear();
+    writePackedUnscaled(buffer, start, widths, unscaled);
+    writer.bytes(unscaled.buffer, 0, unscaled.length);
+  };
+}
+
+function packedThroughText(precision: number, scale: number, fromText: Decode): Decode {
+  return (buffer, start, _end, writer) => {
+    text.clear();
+    writePackedDecimalText(buffer, start, precision, scale, text);
+    fromText(text.buffer, 0, text.length, writer);
+  };
+}
+
 function decimalSchema(precision: number, scale: number): Schema {
   const parameters = { scale: `${scale}`, 'connect.decimal.precision': `${precision}` };
   return required('bytes', { name: DECIMAL_NAME, version: 1, parameters });
@@ -154,14 +172,13 @@ export function decimalCodec(column: ColumnDefinition, options: ValueOptions): C
     double: { schema: required('float64'), fromText: textAsDouble },
     string: { schema: required('string'), fromText: textAsString },
   }[options.decimalMode];
-  const fromPacked: Decode = (buffer, start, _end, writer) => {
-    text.clear();
-    writePackedDecimalText(buffer, start, precision, scale, text);
-    fromText(text.buffer, 0, text.length, writer);
-  };
+  const fromPacked = (): Decode =>
+    fromText === textAsUnscaled
+      ? packedAsUnscaled(groupWidths(precision, scale))
+      : packedThroughText(precision, scale, fromText);
   return {
     schema,
-    decoder: (wire) => (wire === 'snapshot' ? fromText : fromPacked),
+    decoder: (wire) => (wire === 'snapshot' ? fromText : fromPacked()),
     defaultValue(declared) {
       const bytes = unscaledBytes(scaledDefault(declared, scale));
       if (!bytes) return undefined;

@@ -68,7 +68,7 @@ function enumDecoder(labels: readonly Buffer[]): Decode {
   // Index 0 is what a lax server stores for a value that is not in the list.
   const byIndex = [Buffer.alloc(0), ...labels];
   return (buffer, start, end, writer) => {
-    const label = byIndex[buffer.readUIntLE(start, end - start)];
+    const label = byIndex[end - start === 1 ? buffer[start]! : buffer.readUInt16LE(start)];
     if (!label) throw unknownLabel();
     writer.utf8(label, 0, label.length);
   };

@@ -5,7 +5,7 @@ import type { ColumnDefinition } from '../schema/definitions.js';
 import type { ColumnCodec } from './codec.js';
 import { momentDefault } from './moment-default.js';
 import { momentMapping } from './moment-mappings.js';
-import { momentReader, type MomentType } from './moment-readers.js';
+import { momentReader, realDateTest, type MomentType } from './moment-readers.js';
 import { isRealDate, printDate, printTime, zeroMoment, type Moment } from './moment.js';
 import type { ValueOptions } from './options.js';
 import { structuredMapping } from './structured-moments.js';
@@ -57,10 +57,9 @@ export function temporalCodec(
     ...codec,
     unrepresentable(wire) {
       const read = momentReader(type, wire);
-      return (buffer, start, end) => {
-        const moment = read(buffer, start, end);
-        return isRealDate(moment) ? undefined : momentText(column, moment);
-      };
+      const isReal = realDateTest(type, wire);
+      return (buffer, start, end) =>
+        isReal(buffer, start, end) ? undefined : momentText(column, read(buffer, start, end));
     },
   };
 }

@@ -1,8 +1,10 @@
 // The `source` block.
+import { thousandfold } from '../../../bytes/numbers.js';
 import type { RecordOrigin } from '../../../record/change-record.js';
 import { optional, required, structSchema } from '../../../record/schema.js';
 import type { Struct, StructSchema, Value, ValueWriter } from '../../../record/schema.js';
 import { writeValue } from '../../../record/values.js';
+import type { LoggedGtid } from '../binlog/gtid-event.js';
 import { logical } from '../columns/codec.js';
 import { describeLocation, type BinlogLocation } from '../position.js';
 
@@ -49,27 +51,38 @@ export function sourceSchema(connector: string): StructSchema {
   return structSchema(fields, logical(`connector.${connector}.Source`));
 }
 
-/** When and where the server logged an event, or a snapshot was read. */
-export interface Provenance extends BinlogLocation {
+/** When and by whom. Most often one object serves all the events of a transaction. */
+export interface Stamp {
   readonly micros: number;
-  readonly nanos: bigint;
   readonly serverId: number;
-  readonly gtid: string | null;
+  readonly gtid: LoggedGtid | undefined;
   readonly thread: number | null;
   readonly query: string | null;
-  /** Where its transaction starts in the same file. */
+  /** Where its transaction starts, in the file of its events. */
   readonly transactionOffset: number;
-  /** How many changes that transaction made to the same table before this event. */
+  readonly transactionNumber: number | undefined;
+}
+
+/** Where the server logged an event, or a snapshot was read. */
+export interface Provenance extends BinlogLocation {
+  readonly stamp: Stamp;
+  /** How many changes its transaction made to the same table before this event. */
   readonly changesBefore: number;
-  readonly transactionNumber?: number | undefined;
   /** Which of the event's rows is the transaction's last, if one is. Set once they are counted. */
-  lastRow?: number | undefined;
+  lastRow: number | undefined;
 }
 
 export function snapshotProvenance({ file, offset }: BinlogLocation, micros: number): Provenance {
-  const nanos = BigInt(micros) * 1000n;
-  const none = { serverId: 0, gtid: null, thread: null, query: null, changesBefore: 0 };
-  return { file, offset, micros, nanos, transactionOffset: offset, ...none };
+  const stamp: Stamp = {
+    micros,
+    serverId: 0,
+    gtid: undefined,
+    thread: null,
+    query: null,
+    transactionOffset: offset,
+    transactionNumber: undefined,
+  };
+  return { file, offset, stamp, changesBefore: 0, lastRow: undefined };
 }
 
 export interface SourceIdentity {
@@ -116,8 +129,8 @@ export class SourceScope {
   }
 }
 
-function snapshotValues({ micros, nanos, offset }: Provenance): Record<string, Value> {
-  const time = { ts_ms: Math.floor(micros / 1000), ts_us: micros, ts_ns: nanos };
+function snapshotValues({ stamp: { micros }, offset }: Provenance): Record<string, Value> {
+  const time = { ts_ms: Math.floor(micros / 1000), ts_us: micros, ts_ns: thousandfold(micros) };
   return { ...time, server_id: 0, gtid: null, pos: offset, row: 0, thread: null };
 }
 
@@ -136,11 +149,11 @@ export class SourceInfo implements Struct, RecordOrigin {
   }
 
   get epoch(): object {
-    return this.at;
+    return this.at.stamp;
   }
 
   get epochFields(): readonly boolean[] {
-    return this.schema.fields.map(({ name }) => name !== 'row' && name !== 'snapshot');
+    return this.schema.fields.map(({ name }) => !['pos', 'row', 'snapshot'].includes(name));
   }
 
   get table(): string | null {
@@ -156,11 +169,11 @@ export class SourceInfo implements Struct, RecordOrigin {
   }
 
   get transactionNumber(): number | undefined {
-    return this.at.transactionNumber;
+    return this.at.stamp.transactionNumber;
   }
 
   get committedAt(): number | undefined {
-    return this.marker === 'false' ? this.at.micros / 1000 : undefined;
+    return this.marker === 'false' ? this.at.stamp.micros / 1000 : undefined;
   }
 
   get endsTransaction(): boolean {
@@ -174,36 +187,36 @@ export class SourceInfo implements Struct, RecordOrigin {
 
   /** By counting a table's rows, which unlike offsets and events are the same on a replica. */
   identify(): string {
-    const { gtid, file, transactionOffset, changesBefore } = this.at;
-    const transaction = gtid ?? `${file}:${transactionOffset}`;
+    const { stamp, file, changesBefore } = this.at;
+    const transaction = stamp.gtid?.text ?? `${file}:${stamp.transactionOffset}`;
     const change = this.marker === 'false' ? changesBefore + this.row : 'snapshot';
     return `${this.scope.identity.prefix}/${transaction}/${this.scope.subject.database}.${this.scope.subject.table ?? ''}/${change}`;
   }
 
   writeField(index: number, writer: ValueWriter): void {
-    const { at } = this;
+    const { stamp, offset } = this.at;
     const { name, schema } = this.schema.fields[index]!;
     switch (name) {
       case 'ts_ms':
-        return writer.int(Math.floor(at.micros / 1000));
+        return writer.int(Math.floor(stamp.micros / 1000));
       case 'ts_us':
-        return writer.int(at.micros);
+        return writer.int(stamp.micros);
       case 'ts_ns':
-        return writer.bigint(at.nanos);
+        return writer.bigint(thousandfold(stamp.micros));
       case 'server_id':
-        return writer.int(at.serverId);
+        return writer.int(stamp.serverId);
       case 'gtid':
-        return writeValue(schema, at.gtid, writer);
+        return stamp.gtid ? stamp.gtid.writeTo(writer) : writer.null();
       case 'pos':
-        return writer.int(at.offset);
+        return writer.int(offset);
       case 'row':
         return writer.int(this.row);
       case 'thread':
-        return writeValue(schema, at.thread, writer);
+        return stamp.thread === null ? writer.null() : writer.int(stamp.thread);
       case 'snapshot':
         return writer.string(this.marker);
       case 'query':
-        return writeValue(schema, at.query, writer);
+        return writeValue(schema, stamp.query, writer);
       default:
         return writeValue(schema, this.scope.values[index]!, writer);
     }

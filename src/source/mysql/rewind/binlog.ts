@@ -7,7 +7,7 @@ import type { BinlogLocation, BinlogPosition } from '../position.js';
 import { bytesBetween } from '../server/backlog.js';
 import { isServerError } from '../server/errors.js';
 import type { BinlogFile, Server } from '../server/server.js';
-import { microsOf } from '../stream/change-decoder.js';
+import { microsOf } from '../stream/provenance.js';
 import { walk, type Step } from './steps.js';
 
 export const FIRST_OFFSET = 4;

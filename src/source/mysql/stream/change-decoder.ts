@@ -2,7 +2,7 @@ import { FatalError } from '../../../errors.js';
 import type { ChangeRecord } from '../../../record/change-record.js';
 import type { Backfill } from '../backfill/backfill.js';
 import { SignalTable } from '../backfill/signal-table.js';
-import { damaged, EventType, secondsOf, serverIdOf, type BinlogEvent } from '../binlog/event.js';
+import { damaged, EventType, type BinlogEvent } from '../binlog/event.js';
 import type { Change, RowsChange, StatementChange, Transaction } from '../binlog/transactions.js';
 import type { CaptureContext } from '../context.js';
 import { describeLocation } from '../position.js';
@@ -15,6 +15,7 @@ import type { TableDefinition, TableName } from '../schema/definitions.js';
 import { SKIP_TRANSACTION } from '../server/remedies.js';
 import { tableId } from '../server/sql.js';
 import { isSignalTable } from '../snapshot/table-plan.js';
+import { microsOf, Provenances, statementProvenance } from './provenance.js';
 import { reportSchemaChange } from './schema-event.js';
 import type { RowsOutput } from './table-binding.js';
 import { TableResolver } from './table-resolver.js';
@@ -36,7 +37,7 @@ export class ChangeDecoder implements RowsOutput {
   private readonly signals: SignalTable | undefined;
   /** Of the transaction under way. */
   private renames: SchemaChange[] | undefined;
-  private rowsByTable = new Map<string, number>();
+  private readonly provenances = new Provenances();
   private readonly droppedEvents = new Map<string, number>();
 
   constructor(
@@ -65,7 +66,7 @@ export class ChangeDecoder implements RowsOutput {
   }
 
   begin(transaction: Transaction): void {
-    this.rowsByTable = new Map();
+    this.provenances.begin();
     const { options, naming } = this.context.records;
     if (!options.transactionMetadata || !transaction.hasBegun) return;
     const { opening, first, file, offset } = transaction;
@@ -139,20 +140,11 @@ export class ChangeDecoder implements RowsOutput {
     if (definition.sequence || (transaction.undone && isUndone(transaction, ordinal, definition)))
       return true;
     const query = annotation && binding.table.showsQuery ? textOf(annotation) : null;
-    const { id } = binding.table;
-    const before = this.rowsByTable.get(id) ?? 0;
-    const at = provenance(
-      transaction,
-      event,
-      microsOf(transaction, event),
-      transaction.thread,
-      query,
-      before,
-    );
+    const at = this.provenances.ofRows(transaction, event, binding.table.id, query);
     this.backfill.noteStreamed(definition);
     const rows = binding.decode(event, at, this);
     if (ordinal === transaction.lastRows) at.lastRow = rows - 1;
-    this.rowsByTable.set(id, before + rows);
+    this.provenances.count(rows);
     return true;
   }
 
@@ -166,9 +158,7 @@ export class ChangeDecoder implements RowsOutput {
       if (captured || !meaning.tables) throw statementFormat(event, captured);
       return log.error('A signal is refused: it was logged as a statement. Set binlog_format=ROW.');
     }
-    // Debezium keeps only the milliseconds of a statement's time.
-    const micros = Math.floor(microsOf(transaction, event) / 1000) * 1000;
-    const at = provenance(transaction, event, micros, null, null, 0);
+    const at = statementProvenance(transaction, event);
     if (meaning.kind === 'truncate') return this.truncate(meaning.table, at);
 
     const changes = this.catalog.apply(query);
@@ -225,36 +215,6 @@ export class ChangeDecoder implements RowsOutput {
 function excerptOf(ddl: string): string {
   const start = ddl.length > DDL_EXCERPT ? `${ddl.slice(0, DDL_EXCERPT)}…` : ddl;
   return start.replace(/(['"])(?:(?!\1)[^\\]|\\.)*\1?/gs, '$1…$1').replace(/\s+/g, ' ');
-}
-
-export function microsOf({ opening }: Transaction, event: BinlogEvent): number {
-  return opening?.commitMicros ?? secondsOf(event) * 1e6;
-}
-
-function provenance(
-  { opening, offset: transactionOffset, number: transactionNumber }: Transaction,
-  event: BinlogEvent,
-  micros: number,
-  thread: number | null,
-  query: string | null,
-  changesBefore: number,
-): Provenance {
-  const { file, offset } = event;
-  const gtid = opening?.gtid?.text ?? null;
-  return {
-    file,
-    offset,
-    micros,
-    nanos: BigInt(micros) * 1000n,
-    serverId: serverIdOf(event),
-    gtid,
-    thread,
-    query,
-    transactionOffset,
-    changesBefore,
-    transactionNumber,
-    lastRow: undefined,
-  };
 }
 
 /** A rollback does not undo what was written to a table that has no transactions. */

@@ -19,8 +19,9 @@ import { ConnectionLost, PositionGone } from '../server/errors.js';
 import { dropSentRows } from '../takeover/sent-rows.js';
 import { BATCH_PINNED_BYTES, BATCH_RECORDS, type MysqlBatch } from './batch.js';
 import { Boundary, type Target } from './boundary.js';
-import { ChangeDecoder, microsOf } from './change-decoder.js';
+import { ChangeDecoder } from './change-decoder.js';
 import { Heartbeat } from './heartbeat.js';
+import { microsOf } from './provenance.js';
 
 const NOTHING_DONE = { eventsDone: 0 };
 

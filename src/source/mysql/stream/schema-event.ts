@@ -29,7 +29,7 @@ export function reportSchemaChange(
   observer.schemaChanged({
     statement: outlineOf(statement, server.traits),
     position: describeLocation(at),
-    committedAt: at.micros / 1000,
+    committedAt: at.stamp.micros / 1000,
     present: [...fates].flatMap(([table, name]) =>
       name ? { table, topic: records.naming.topicOf(name) } : [],
     ),
