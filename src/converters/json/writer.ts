@@ -6,6 +6,7 @@ import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
 import type { ArraySchema, MapSchema, Schema, Struct } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
+import { BoundedCache } from '../../transforms/common/memoize.js';
 import { bigDecimalText, float64Text, shortestFloat32 } from './floats.js';
 
 export interface JsonStyle {
@@ -42,7 +43,6 @@ const END = Fragment.of('}');
 const EMPTY = Fragment.of('{}');
 /** An epoch that has lasted this many structs is likely to repay a plan of its own. */
 const REPEATS_WORTH_A_PLAN = 8;
-const MOST_SHARED_FRAGMENTS = 4096;
 const QUOTE = 0x22;
 
 /** Writes values as Kafka Connect's JsonConverter does, to whatever `out` is at the time. */
@@ -50,7 +50,13 @@ export class JsonWriter implements ValueWriter {
   out = new ByteWriter();
   private readonly plans = new WeakMap<object, Plans>();
   private readonly idleWriters: ByteWriter[] = [];
-  private readonly sharedFragments = new Map<string, Fragment>();
+  // Thousands of tables have mostly the same steps, each far larger than its text.
+  private readonly labelledSteps = new BoundedCache<string, Step>();
+  private readonly foldedSteps = new BoundedCache<string, Step>();
+  private readonly sharedStep: typeof stepOf = (before, field, styled) =>
+    this.foldedSteps.get(`${field} ${styled} ${before.toString('latin1')}`, () =>
+      stepOf(before, field, styled),
+    );
   private readonly scratch = new ByteWriter();
 
   constructor(private readonly style: JsonStyle) {}
@@ -173,20 +179,22 @@ export class JsonWriter implements ValueWriter {
 
   private plan(struct: Struct): Plans {
     const { numericDecimals, replaceNullWithDefault } = this.style;
-    const steps = struct.schema.fields.map(({ name, schema }, field): Step => {
-      const before = this.render((out) => {
-        out.text(field === 0 ? '{' : ',');
-        this.string(name);
-        out.text(':');
-      });
+    const steps = struct.schema.fields.map(({ name, schema }, field) => {
       const styled =
         (numericDecimals && schema.name === DECIMAL_NAME) ||
         (replaceNullWithDefault && schema.default !== undefined);
-      return { before: this.shared(before), field, styled };
+      return this.labelledSteps.get(`${field} ${styled} ${name}`, () => {
+        const before = this.render((out) => {
+          out.text(field === 0 ? '{' : ',');
+          this.string(name);
+          out.text(':');
+        });
+        return stepOf(before, field, styled);
+      });
     });
     const whole = { steps, end: steps.length > 0 ? END : EMPTY };
     const general = struct.fixedFields
-      ? this.fold(struct, whole, struct.fixedFields, (bytes) => this.shared(bytes))
+      ? this.fold(struct, whole, struct.fixedFields, this.sharedStep)
       : whole;
     const plans = {
       general,
@@ -204,7 +212,7 @@ export class JsonWriter implements ValueWriter {
     struct: Struct,
     plan: Plan,
     fields: readonly boolean[] = [],
-    fragmentOf = (bytes: Buffer) => new Fragment(bytes),
+    makeStep = stepOf,
   ): Plan {
     const steps: Step[] = [];
     const end = this.render((out) => {
@@ -213,23 +221,17 @@ export class JsonWriter implements ValueWriter {
         if (fields[field]) {
           this.styledField(struct, field);
         } else {
-          steps.push({ before: fragmentOf(out.copy()), field, styled });
+          steps.push(makeStep(out.copy(), field, styled));
           out.clear();
         }
       }
       out.fragment(plan.end);
     });
-    return { steps, end: fragmentOf(end) };
+    // The slice drops the array's spare room.
+    return { steps: steps.slice(), end: makeStep(end, -1, false).before };
   }
+}
 
-  /** Thousands of tables have mostly the same labels, and a fragment is far larger than its text. */
-  private shared(bytes: Buffer): Fragment {
-    const { sharedFragments } = this;
-    const text = bytes.toString('latin1');
-    let fragment = sharedFragments.get(text);
-    if (fragment) return fragment;
-    if (sharedFragments.size >= MOST_SHARED_FRAGMENTS) sharedFragments.clear();
-    sharedFragments.set(text, (fragment = new Fragment(bytes)));
-    return fragment;
-  }
+function stepOf(before: Buffer, field: number, styled: boolean): Step {
+  return { before: new Fragment(before), field, styled };
 }

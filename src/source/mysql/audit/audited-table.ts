@@ -100,8 +100,8 @@ export class MadeUpRecords implements AuditedTable {
     after: Struct | null,
     { origin, source, transaction, clock }: Occasion,
   ): ChangeRecord {
-    const { topic, keySchema, keyTag, envelopes, context } = this.table;
-    const shape = envelopes[OPERATIONS[kind]];
+    const { topic, keySchema, keyTag, context } = this.table;
+    const shape = this.table.envelopeFor(OPERATIONS[kind]);
     return {
       kind,
       origin,

@@ -27,7 +27,8 @@ export class CapturedTable {
   /** The last field of the key, if that names the table. */
   readonly keyTag: KeyTag | undefined;
   readonly rowSchema: StructSchema;
-  readonly envelopes: Readonly<Record<Operation, EnvelopeShape>>;
+  private readonly envelopeSchema: StructSchema;
+  private readonly envelopes: Partial<Record<Operation, EnvelopeShape>> = {};
   private streamScope: SourceScope | undefined;
 
   constructor(
@@ -54,9 +55,12 @@ export class CapturedTable {
     this.keySchema = keyFields.length > 0 ? struct('Key', keyFields) : null;
     this.rowSchema = struct('Value', fields.row);
     const envelopeName = naming.schemaName(definition, 'Envelope');
-    const schema = envelopeSchema(envelopeName, this.rowSchema, identity.schema);
-    const shape = (op: Operation) => envelopeShape(schema, op, options.transactionMetadata);
-    this.envelopes = { r: shape('r'), c: shape('c'), u: shape('u'), d: shape('d'), t: shape('t') };
+    this.envelopeSchema = envelopeSchema(envelopeName, this.rowSchema, identity.schema);
+  }
+
+  envelopeFor(op: Operation): EnvelopeShape {
+    const { transactionMetadata } = this.context.options;
+    return (this.envelopes[op] ??= envelopeShape(this.envelopeSchema, op, transactionMetadata));
   }
 
   scopeIn(file: string): SourceScope {

@@ -1,8 +1,10 @@
 import { FatalError } from '../../../errors.js';
 import type { Value } from '../../../record/schema.js';
 import { catchValue } from '../../../record/values.js';
+import { BoundedCache } from '../../../transforms/common/memoize.js';
 import { decompressing } from '../columns/binary.js';
-import { withParameters, type ColumnCodec, type ColumnConverter } from '../columns/codec.js';
+import { withParameters, type ColumnCodec } from '../columns/codec.js';
+import type { ColumnConverter, Wire } from '../columns/codec.js';
 import { standardCodec } from '../columns/index.js';
 import type { ValueOptions } from '../columns/options.js';
 import { columnIds, matchesAny, type Filter } from '../filter.js';
@@ -25,12 +27,16 @@ export interface MappingRules {
   readonly includeComments: boolean;
 }
 
+/** The part of a field that does not depend on its column's name or place. */
+type Mapping = Pick<MappedField, 'schema' | 'decoder' | 'unrepresentable'>;
+
 /** Decides which columns become which fields. */
 export class ColumnMapper {
   /** Of the columns that are masked, hashed or truncated. */
   readonly redacted: readonly RegExp[];
   /** Of the columns that must be of a certain type. */
   private readonly demanding: readonly RegExp[];
+  private readonly standardMappings = new BoundedCache<string, Mapping>();
 
   constructor(private readonly rules: MappingRules) {
     this.redacted = redactedPatterns(rules.columns);
@@ -89,39 +95,52 @@ export class ColumnMapper {
   private field(table: TableDefinition, index: number, isKey: boolean): MappedField {
     const { naming, includeComments } = this.rules;
     const column = table.columns[index]!;
-    const codec = this.codecOf(table, column);
-    const defaultValue = defaultOf(column, codec);
-    const unavailable = isKey ? undefined : this.placeholder(column, codec);
-    const schema = {
-      ...codec.schema,
-      optional: column.nullable || codec.schema.optional,
-      ...(includeComments && column.comment !== undefined && { doc: column.comment }),
-      ...(defaultValue !== null && { default: defaultValue }),
-      ...(unavailable !== undefined && { unavailable }),
-    };
+    const mapping = this.mappingOf(table, column, isKey);
+    const { schema, decoder, unrepresentable } = mapping;
     const isDescribed = !isKey && this.describes(table, column);
     return {
       name: naming.fieldName(column.name),
       schema: isDescribed ? withParameters(schema, sourceType(column, includeComments)) : schema,
       column: index,
-      decoder(wire) {
-        const decode = codec.decoder(wire);
-        return column.compressed && wire !== 'snapshot' ? decompressing(decode) : decode;
-      },
-      unrepresentable: codec.unrepresentable,
+      decoder,
+      unrepresentable,
       whenNull: null,
-      whenAbsent: unavailable,
+      whenAbsent: schema.unavailable,
       isRedacted: false,
     };
   }
 
-  private codecOf(table: TableName, column: ColumnDefinition): ColumnCodec {
+  private mappingOf(table: TableName, column: ColumnDefinition, isKey: boolean): Mapping {
     const { converters, values } = this.rules;
     for (const converter of converters) {
       const codec = converter.codecFor(column, `${tableId(table)}.${column.name}`, values);
-      if (codec) return codec;
+      if (codec) return this.mappingBy(codec, column, isKey);
     }
-    return standardCodec(column, values);
+    // Thousands of tables have few kinds of column between them.
+    const kind = JSON.stringify({ ...column, name: isKey });
+    return this.standardMappings.get(kind, () =>
+      this.mappingBy(standardCodec(column, values), column, isKey),
+    );
+  }
+
+  private mappingBy(codec: ColumnCodec, column: ColumnDefinition, isKey: boolean): Mapping {
+    const defaultValue = defaultOf(column, codec);
+    const unavailable = isKey ? undefined : this.placeholder(column, codec);
+    const { comment, nullable, compressed } = column;
+    return {
+      schema: {
+        ...codec.schema,
+        optional: nullable || codec.schema.optional,
+        ...(this.rules.includeComments && comment !== undefined && { doc: comment }),
+        ...(defaultValue !== null && { default: defaultValue }),
+        ...(unavailable !== undefined && { unavailable }),
+      },
+      decoder: oncePerWire((wire) => {
+        const decode = codec.decoder(wire);
+        return compressed && wire !== 'snapshot' ? decompressing(decode) : decode;
+      }),
+      unrepresentable: codec.unrepresentable && oncePerWire(codec.unrepresentable),
+    };
   }
 
   private describes(table: TableName, column: ColumnDefinition): boolean {
@@ -141,6 +160,11 @@ export class ColumnMapper {
     if (!type.endsWith('blob')) return undefined;
     return catchValue((writer) => codec.decoder('snapshot')(bytes, 0, bytes.length, writer));
   }
+}
+
+function oncePerWire<T>(make: (wire: Wire) => T): (wire: Wire) => T {
+  const made: Partial<Record<Wire, T>> = {};
+  return (wire) => (made[wire] ??= make(wire));
 }
 
 function defaultOf(column: ColumnDefinition, codec: ColumnCodec): Value {

@@ -12,23 +12,22 @@ export const TRANSACTION_BLOCK = structSchema(
   { name: 'event.block', version: 1, optional: true },
 );
 
+const TIME = optional('int64');
+const { fields: LAST_FIELDS } = structSchema({
+  transaction: TRANSACTION_BLOCK,
+  op: required('string'),
+  ts_ms: TIME,
+  ts_us: TIME,
+  ts_ns: TIME,
+});
+
 export function envelopeSchema(
   name: string,
   row: StructSchema,
   source: StructSchema,
 ): StructSchema {
-  const time = optional('int64');
-  const fields = {
-    before: row,
-    after: row,
-    source,
-    transaction: TRANSACTION_BLOCK,
-    op: required('string'),
-    ts_ms: time,
-    ts_us: time,
-    ts_ns: time,
-  };
-  return structSchema(fields, { name, version: 2 });
+  const fields = structSchema({ before: row, after: row, source }).fields.concat(LAST_FIELDS);
+  return { type: 'struct', fields, optional: false, name, version: 2 };
 }
 
 /** What all of one table's envelopes for one operation share. */

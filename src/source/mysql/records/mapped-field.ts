@@ -6,7 +6,7 @@ import type { Decode } from '../columns/decode.js';
 export interface MappedField extends Field {
   /** Its index in the table's definition. */
   readonly column: number;
-  decoder(wire: Wire): Decode;
+  readonly decoder: (wire: Wire) => Decode;
   readonly unrepresentable?: (wire: Wire) => ReadUnrepresentable;
   /** Sent for NULL. */
   readonly whenNull: Value;

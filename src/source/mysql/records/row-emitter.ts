@@ -69,10 +69,12 @@ export class RowEmitter {
       ) &&
       !fields.key.some((field) => isRounded(table.definition.columns[field.column]!, field.schema));
     const checks = (members: readonly MappedField[]) =>
-      members.flatMap(({ name, column, unrepresentable }) => {
-        const { cell, wire } = place(column);
-        return unrepresentable ? [{ name, slot: cell * 2, read: unrepresentable(wire) }] : [];
-      });
+      members
+        .filter(({ unrepresentable }) => unrepresentable)
+        .map(({ name, column, unrepresentable }) => {
+          const { cell, wire } = place(column);
+          return { name, slot: cell * 2, read: unrepresentable!(wire) };
+        });
     this.storedTextChecks = checks(fields.row);
     this.keyChecks = checks(fields.key);
   }
@@ -150,21 +152,10 @@ export class RowEmitter {
     if (before) headers = this.withStoredText(headers, 'before', before);
     if (after) headers = this.withStoredText(headers, 'after', after);
     const key = this.keyOf((after ?? before)!);
-    const rows = [
-      before && new Row(rowLayout, before),
-      after && new Row(rowLayout, after),
-    ] as const;
-    return emitEnvelope(
-      table,
-      op,
-      new StreamedId(source, KINDS[op]),
-      key,
-      rows[0],
-      rows[1],
-      source,
-      headers,
-      out,
-    );
+    const id = new StreamedId(source, KINDS[op]);
+    const beforeRow = before && new Row(rowLayout, before);
+    const afterRow = after && new Row(rowLayout, after);
+    return emitEnvelope(table, op, id, key, beforeRow, afterRow, source, headers, out);
   }
 
   /** Whether no other row's key is sent as the same value, as two zero dates may be. */
@@ -228,7 +219,7 @@ function emitEnvelope(
   headers: readonly Header[],
   out: RecordOutput,
 ): ChangeRecord {
-  const shape = table.envelopes[op];
+  const shape = table.envelopeFor(op);
   const transaction = out.numbering?.next(table.id) ?? null;
   const record: ChangeRecord = {
     kind: KINDS[op],

@@ -28,11 +28,19 @@ export interface RowsOutput extends RecordOutput {
   pin(buffer: Buffer): void;
 }
 
+const IN_PLACE: Placement = (cell) => ({ cell, wire: 'binlog' });
+
+function placementOf(columns: DescribedTable['columns']): Placement {
+  const isOld = columns.map(({ type }) => OLD_TEMPORAL_TYPES.includes(type));
+  if (!isOld.includes(true)) return IN_PLACE;
+  return (cell) => ({ cell, wire: isOld[cell] ? 'old-binlog' : 'binlog' });
+}
+
 /** Turns the rows events under one table map, which has been checked, into records. */
 export class TableBinding {
   private readonly emitter: RowEmitter;
   /** For rows that lack generated columns, by which ones. */
-  private readonly narrowEmitters = new Map<string, RowEmitter>();
+  private narrowEmitters: Map<string, RowEmitter> | undefined;
   private readonly place: Placement;
   private readonly layout: CellLayout;
   /** Where a system-versioned table has the end of a row's period. */
@@ -43,10 +51,7 @@ export class TableBinding {
     { columns }: DescribedTable,
     private readonly context: CaptureSettings,
   ) {
-    this.place = (column) => ({
-      cell: column,
-      wire: OLD_TEMPORAL_TYPES.includes(columns[column]!.type) ? 'old-binlog' : 'binlog',
-    });
+    this.place = placementOf(columns);
     this.emitter = new RowEmitter(table, this.place);
     this.layout = {
       widths: columns.map(({ width }) => width),
@@ -123,7 +128,7 @@ export class TableBinding {
   /** MariaDB 11.8 logs generated columns only for inserts. A null would be false, so the fields go. */
   private emitterWithout(missing: readonly MappedField[]): RowEmitter {
     const names = missing.map(({ name }) => name).join(', ');
-    let emitter = this.narrowEmitters.get(names);
+    let emitter = this.narrowEmitters?.get(names);
     if (emitter) return emitter;
     const { id, definition } = this.table;
     const columns = definition.columns.map((column, index) =>
@@ -132,7 +137,7 @@ export class TableBinding {
         : column,
     );
     emitter = new RowEmitter(this.context.records.newTable({ ...definition, columns }), this.place);
-    this.narrowEmitters.set(names, emitter);
+    (this.narrowEmitters ??= new Map()).set(names, emitter);
     this.context.log.warn(
       `The server logs changes to ${id} without its generated columns, so their records lack these fields: ${names}.`,
     );
