@@ -62,8 +62,9 @@ export class TableMaps {
   private parse(body: Buffer): TableMap {
     const reader = new ByteReader(body, 0, body.length);
     reader.skip(FLAGS_SIZE);
-    const table = { database: readName(reader), name: readName(reader) };
-    return { ...table, isCaptured: this.isCaptured(table), body, columnsStart: reader.at };
+    const [database, name] = [readName(reader), readName(reader)];
+    const isCaptured = this.isCaptured({ database, name });
+    return { database, name, isCaptured, body, columnsStart: reader.at };
   }
 }
 
