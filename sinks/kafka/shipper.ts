@@ -10,8 +10,9 @@ export interface ShipperSettings {
   readonly requestTimeoutMs: number;
 }
 
-const BUFFER_BYTES = 1 << 20;
-const KEPT_BUFFERS = 8;
+/** A buffer grows to fit a full request, and takes memory only as far as it has been filled. */
+const BUFFER_BYTES = 1 << 19;
+const KEPT_BUFFERS = 32;
 
 /** Turns sealed batches into requests, in buffers that are reused because fresh pages are slow. */
 export class Shipper {

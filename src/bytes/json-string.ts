@@ -3,6 +3,7 @@ import type { ByteWriter } from './byte-writer.js';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
+const TOP_BITS = 0x80808080 | 0;
 const LONGEST_PLAIN = 24;
 /** From here on, reading by the word repays finding a view on the source. */
 const WORDWISE_FROM = 16;
@@ -25,10 +26,11 @@ const AS_CODE_UNITS = 0;
 export interface JsonDialect {
   /** For each byte, the one or two that stand for it, and above them their count. */
   readonly spellings: Int32Array;
-  readonly upperCaseHex: boolean;
+  /** For each byte, its two hex digits. */
+  readonly hexPairs: Uint16Array;
 }
 
-function dialectOf(upperCaseHex: boolean, escapesSurrogates: boolean): JsonDialect {
+function dialectOf(hexDigits: string, escapesSurrogates: boolean): JsonDialect {
   const spellings = new Int32Array(256)
     .map((_, byte) => (1 << 16) | byte)
     .fill(AS_CODE_UNITS, 0, 0x20);
@@ -36,13 +38,16 @@ function dialectOf(upperCaseHex: boolean, escapesSurrogates: boolean): JsonDiale
   for (const [character, letter] of Object.entries(SHORT_ESCAPES)) {
     spellings[character.charCodeAt(0)] = (2 << 16) | (letter.charCodeAt(0) << 8) | BACKSLASH;
   }
-  return { spellings, upperCaseHex };
+  const hexPairs = new Uint16Array(256).map(
+    (_, byte) => (hexDigits.charCodeAt(byte >> 4) << 8) | hexDigits.charCodeAt(byte & 15),
+  );
+  return { spellings, hexPairs };
 }
 
 /** Kafka Connect's. A key spelt any other way would hash to another partition than Debezium's. */
-export const CONNECT_JSON = dialectOf(true, true);
+export const CONNECT_JSON = dialectOf('0123456789ABCDEF', true);
 
-export const MYSQL_JSON = dialectOf(false, false);
+export const MYSQL_JSON = dialectOf('0123456789abcdef', false);
 
 /** For short ASCII that no dialect escapes. Returns false, with nothing written, for other text. */
 export function writePlainJsonString(out: ByteWriter, text: string): boolean {
@@ -72,33 +77,44 @@ export function writeJsonString(
   let { view, length } = out;
   view.setUint8(length++, QUOTE);
   const words = end - start >= WORDWISE_FROM ? viewOf(source) : undefined;
+  const lastWords = words === undefined ? -1 : end - 8;
   for (let at = start; at < end;) {
-    let stop = end;
-    if (words) {
-      for (; at + 4 <= end; at += 4, length += 4) {
-        const word = words.getInt32(at, true);
-        if (mayNeedEscape(word)) break;
-        view.setInt32(length, word, true);
+    // Eight bytes are copied on trust, and then counted up to the first that is in doubt.
+    while (at <= lastWords) {
+      const first = words!.getInt32(at, true);
+      const second = words!.getInt32(at + 4, true);
+      view.setInt32(length, first, true);
+      view.setInt32(length + 4, second, true);
+      const inFirst = doubtfulBytes(first);
+      const inSecond = doubtfulBytes(second);
+      if ((inFirst | inSecond) !== 0) {
+        const plain = inFirst === 0 ? 4 + lowestByte(inSecond) : lowestByte(inFirst);
+        at += plain;
+        length += plain;
+        break;
       }
-      stop = Math.min(at + 4, end);
+      at += 8;
+      length += 8;
     }
-    // No branch for a short escape, which comes at random in a JSON document.
-    while (at < stop) {
-      const spelling = spellings[source[at]!]!;
-      if (spelling === AS_CODE_UNITS) {
-        out.length = length;
-        out.reserve((end - at) * 2 + 13);
-        at += writeCodeUnits(out, dialect, source, at);
-        ({ view, length } = out);
-      } else {
-        view.setUint16(length, spelling, true);
-        length += spelling >> 16;
-        at++;
-      }
+    if (at === end) break;
+    const spelling = spellings[source[at]!]!;
+    if (spelling === AS_CODE_UNITS) {
+      out.length = length;
+      out.reserve((end - at) * 2 + 13);
+      at += writeCodeUnits(out, dialect, source, at);
+      ({ view, length } = out);
+    } else {
+      view.setUint16(length, spelling, true);
+      length += spelling >> 16;
+      at++;
     }
   }
   view.setUint8(length++, QUOTE);
   out.length = length;
+}
+
+function lowestByte(bits: number): number {
+  return (31 - Math.clz32(bits & (~bits + 1))) >> 3;
 }
 
 function viewOf(source: Buffer): DataView {
@@ -108,12 +124,17 @@ function viewOf(source: Buffer): DataView {
   return view;
 }
 
-/** Whether any of four bytes is a control character, a quote, a backslash, or 0xED or more. */
-function mayNeedEscape(word: number): boolean {
-  const quotes = word ^ 0x22222222;
-  const backslashes = word ^ 0x5c5c5c5c;
-  const ascii = ((word - 0x20202020) | (quotes - 0x01010101) | (backslashes - 0x01010101)) & ~word;
-  return ((ascii | (((word & 0x7f7f7f7f) + 0x13131313) & word)) & 0x80808080) !== 0;
+/**
+ * The top bit of each byte that is a control character, a quote, a backslash, or 0xED or more.
+ * Bytes above the lowest of those may be marked too.
+ */
+function doubtfulBytes(word: number): number {
+  // Flipping one bit puts the quote next to the control characters.
+  const low = ((word ^ 0x02020202) - 0x21212121) | 0;
+  const backslashes = ((word ^ 0x5c5c5c5c) - 0x01010101) | 0;
+  return (
+    (((low | backslashes) & ~word) | ((((word & 0x7f7f7f7f) + 0x13131313) | 0) & word)) & TOP_BITS
+  );
 }
 
 /** Writes the character at `at` into reserved room, and returns how many bytes it took up. */
@@ -136,9 +157,10 @@ function writeCodeUnits(out: ByteWriter, dialect: JsonDialect, source: Buffer, a
   return 4;
 }
 
-function writeCodeUnit(out: ByteWriter, { upperCaseHex }: JsonDialect, unit: number): void {
-  const hexDigits = upperCaseHex ? '0123456789ABCDEF' : '0123456789abcdef';
-  out.byte(BACKSLASH);
-  out.byte(0x75);
-  for (let shift = 12; shift >= 0; shift -= 4) out.byte(hexDigits.charCodeAt((unit >> shift) & 15));
+function writeCodeUnit(out: ByteWriter, { hexPairs }: JsonDialect, unit: number): void {
+  const { view, length } = out;
+  view.setUint16(length, (BACKSLASH << 8) | 0x75);
+  view.setUint16(length + 2, hexPairs[unit >> 8]!);
+  view.setUint16(length + 4, hexPairs[unit & 0xff]!);
+  out.length = length + 6;
 }

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { writeBase64 } from '../../src/bytes/base64.js';
 import { ByteWriter, Fragment } from '../../src/bytes/byte-writer.js';
 
 /** After one byte and in the smallest buffer, so that every write is unaligned and has to grow. */
@@ -20,7 +21,11 @@ test('integers print as JavaScript prints them', () => {
   const property = fc.property(integers, (value) => {
     expect(written((out) => out.decimal(value)).toString()).toBe(String(value));
   });
-  fc.assert(property, { seed: 1, numRuns: 2000, examples: [[8_999_999_999_999_999]] });
+  fc.assert(property, {
+    seed: 1,
+    numRuns: 2000,
+    examples: [[8_999_999_999_999_999], [8_999_999_999_999_999 + 1e8]],
+  });
 });
 
 test('digits are padded to any width', () => {
@@ -50,4 +55,14 @@ test('text is UTF-8', () => {
     expect(written((out) => out.text(text))).toEqual(Buffer.from(text));
   });
   fc.assert(property, { seed: 4, examples: [['plain'], ['é'], ['\u0100']] });
+});
+
+test("base64 of any range is Node's own", () => {
+  const property = fc.property(fc.uint8Array({ maxLength: 130, size: 'max' }), (array) => {
+    const framed = Buffer.from([0xff, ...array, 0xff]);
+    expect(written((out) => writeBase64(out, framed, 1, framed.length - 1)).toString()).toBe(
+      Buffer.from(array).toString('base64'),
+    );
+  });
+  fc.assert(property, { seed: 5, numRuns: 500 });
 });

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../src/bytes/byte-writer.js';
-import { int64Of, writeBigint, writeShortFraction } from '../../src/bytes/numbers.js';
+import { int64Of, thousandfold, writeBigint, writeShortFraction } from '../../src/bytes/numbers.js';
 
 const SEEDED = { seed: 7, numRuns: 5000 };
 
@@ -27,6 +27,15 @@ test('two halves make the 64-bit integer', () => {
   fc.assert(
     fc.property(fc.integer(), fc.integer(), (high, low) => {
       expect(int64Of(high, low)).toBe((BigInt(high) << 32n) + BigInt(low >>> 0));
+    }),
+    SEEDED,
+  );
+});
+
+test('microseconds become nanoseconds exactly', () => {
+  fc.assert(
+    fc.property(fc.maxSafeNat(), (micros) => {
+      expect(thousandfold(micros)).toBe(BigInt(micros) * 1000n);
     }),
     SEEDED,
   );

@@ -1,5 +1,7 @@
 import type { Socket } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import { PeerSilent } from './errors.js';
+import { noteBytesRead } from './spent-buffers.js';
 
 /** A payload, as a range of the buffer that the socket filled. */
 export interface Packet {
@@ -10,6 +12,9 @@ export interface Packet {
 
 /** Past this, the socket is paused, and TCP holds the server back. */
 const READ_AHEAD_BYTES = 256 << 10;
+
+/** This much at once means that more is waiting, and one large batch costs less than many small. */
+const BACKLOG_BYTES = 16 << 10;
 
 const SILENCE_CHECKS = 4;
 
@@ -71,6 +76,10 @@ export class PacketQueue {
     if (this.arrived.length === 0 && !this.ending) {
       await new Promise<void>((resolve) => (this.wakeReader = resolve));
     }
+    if (this.arrivedBytes > BACKLOG_BYTES && this.arrivedBytes <= READ_AHEAD_BYTES) {
+      await setImmediate();
+    }
+    noteBytesRead(this.arrivedBytes);
     this.taken = this.arrived;
     this.nextTaken = 0;
     this.arrived = [];

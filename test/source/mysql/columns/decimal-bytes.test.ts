@@ -2,8 +2,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../../../src/bytes/byte-writer.js';
 import {
+  groupWidths,
   packedDecimalSize,
   writePackedDecimalText,
+  writePackedUnscaled,
   writeUnscaledBytes,
 } from '../../../../src/source/mysql/columns/decimal-bytes.js';
 
@@ -40,6 +42,12 @@ function pack(isNegative, whole, fraction) {
   const bytes = Buffer.from(hex.join(''), 'hex').map((byte) => (isNegative ? ~byte : byte));
   bytes[0] ^= 0x80;
   return bytes;
+}
+
+function packedHex(isNegative, whole, fraction) {
+  const widths = groupWidths(whole.length + fraction.length, fraction.length);
+  const cell = pack(isNegative, whole, fraction);
+  return written((out) => writePackedUnscaled(cell, 0, widths, out)).toString('hex');
 }
 
 function twosComplementHex(value) {
@@ -101,6 +109,7 @@ test("gives the shortest two's complement of any unscaled value", () => {
     fc.property(decimal, ({ isNegative, whole, fraction }) => {
       const value = BigInt(textOf(isNegative, whole + fraction, ''));
       expect(unscaledHex(textOf(isNegative, whole, fraction))).toBe(twosComplementHex(value));
+      expect(packedHex(isNegative, whole, fraction)).toBe(twosComplementHex(value));
     }),
     RUNS,
   );
@@ -110,6 +119,8 @@ test('and on both sides of every power of two', () => {
   for (let power = 1n; power < 10n ** 65n; power *= 2n) {
     for (const value of [power - 1n, power, power + 1n].flatMap((size) => [size, -size])) {
       expect(unscaledHex(String(value))).toBe(twosComplementHex(value));
+      const digits = String(value).replace('-', '');
+      expect(packedHex(value < 0n, digits, '')).toBe(twosComplementHex(value));
     }
   }
 });
