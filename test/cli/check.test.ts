@@ -62,6 +62,16 @@ describe.each(['8.4', 'mariadb-11.8'])('%s', (version) => {
     expect(exitCode).toBe(0);
   });
 
+  test('a user that does not exist names its property, whatever the server answers', async () => {
+    // MySQL picks a login plugin for an unknown name at random, even one that is not loaded.
+    const deployment = new Deployment(mysql);
+    const names = version === '8.4' ? ['a', 'b', 'c', 'd', 'e'] : ['a'];
+    for (const name of names) {
+      const { text } = await check(deployment, { 'database.user': name });
+      expect(text).toMatch(/^error.*does not let.*\n.*database\.user/m);
+    }
+  });
+
   test('a wrong password, statement or server id names its property', async () => {
     const textWith = async (properties) => (await check(new Deployment(mysql), properties)).text;
     expect(await textWith({ 'database.password': 'wrong' })).toMatch(/^error.*\n.*\.password/m);

@@ -20,6 +20,12 @@ test.each([
   expect(gateway.lines).toEqual([]);
 });
 
+test("PostgreSQL's database.dbname is not taken for a misspelt host name", async () => {
+  const gateway = startGateway({ properties: { 'debezium.source.database.dbname': 'shop' } });
+  expect(await gateway.exited).toBe(1);
+  expect(gateway.stderr).toMatch(/dbname is not supported.*database\.include\.list/);
+});
+
 test.each([
   ['--help', /run \[options\][^]*check/],
   ['help', /run \[options\][^]*check/],

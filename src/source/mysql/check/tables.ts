@@ -24,7 +24,7 @@ export function checkSelection(
           ? 'No existing table is captured.'
           : `In table.include.list, nothing is captured by ${idle}.`,
       remedy:
-        'Each pattern of table.include.list must match a whole `database.table`, as shop.orders does, that the account may SELECT from.',
+        'Each pattern of table.include.list must match a whole `database.table`, as shop.orders does, that the database filters let in and the account may SELECT from.',
     });
   }
   if (snapshot.mostTables > 0 && tables.length > snapshot.mostTables) {

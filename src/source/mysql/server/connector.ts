@@ -7,8 +7,8 @@ import type { Address, ConnectionOptions } from './options.js';
 import { Session } from './session.js';
 
 const DAY_SECONDS = 86_400;
-/** Also a locked account and an expired password. */
-const ACCESS_DENIED = [1045, 1130, 1698, 1862, 3118, 3955, 4151];
+/** Also a locked account, an expired password, and 1524, which MySQL 8.4 gives some unknown users. */
+const ACCESS_DENIED = [1045, 1130, 1524, 1698, 1862, 3118, 3955, 4151];
 const TLS_DEMANDED = 3159;
 
 /** Opens connections to one server. The signal closes all of them. */
@@ -107,7 +107,7 @@ export class Connector {
     if (isServerError(error, ...ACCESS_DENIED)) {
       return new FatalError(
         `${this.address} does not let ${user} in: ${error.reason.replace(/\.$/, '')}.`,
-        'Check debezium.source.database.user and .password, and the hosts that the account allows.',
+        'Check debezium.source.database.user and .password, in which quotes and a trailing space count, and the host and login plugin of the account.',
       );
     }
     if (isServerError(error, TLS_DEMANDED)) {

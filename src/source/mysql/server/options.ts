@@ -175,6 +175,7 @@ export const connectionOptions = defineOptions({
     'use.nongraceful.disconnect',
   ],
   refused: {
+    'database.dbname': 'It chooses nothing on MySQL: remove it, or use database.include.list.',
     'database.server.name': 'It is now called topic.prefix.',
     ...Object.fromEntries(
       ['useSSL', 'requireSSL', 'sslMode', 'verifyServerCertificate'].map((name) => [
