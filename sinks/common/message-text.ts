@@ -17,12 +17,12 @@ export function keyText(message: Message, { content }: Format): string | undefin
 export function textHeaders(
   headers: readonly MessageHeader[],
   { content }: Format,
-  altered: RegExp,
+  altered?: RegExp,
 ): [name: string, value: string][] {
   return headers.flatMap(({ name, value }): [string, string][] => {
     if (value === null) return [];
     const text = content === 'binary' ? undefined : value.toString();
-    if (text !== undefined && !altered.test(text)) return [[name, text]];
+    if (text !== undefined && !altered?.test(text)) return [[name, text]];
     return [[`${name}-base64`, value.toString('base64')]];
   });
 }

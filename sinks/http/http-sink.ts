@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
-import { FatalError, messageOf } from '../../src/index.js';
+import { FatalError } from '../../src/index.js';
 import type { Format, Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
+import { InvalidRequest, type Part, sendParts } from '../common/parts.js';
 import { followsDelete } from '../common/tombstones.js';
 import { Endpoint, type Reply } from './client.js';
+import { tokensFor } from './issuers.js';
 import { type HttpOptions, PREFIX } from './options.js';
 import { buildRequest, groupByHeaders, type Request } from './request.js';
-import { type Tokens, tokensFor } from './tokens.js';
+import type { Tokens } from './tokens.js';
 
 /** Under the megabyte that common reverse proxies allow by default. */
 const BATCH_BYTES = 1e6;
@@ -50,28 +52,8 @@ export class HttpSink implements Sink {
     await this.tokens?.authorization();
   }
 
-  async send(messages: readonly Message[], signal: AbortSignal): Promise<readonly SendFailure[]> {
-    const waiting = groupByHeaders(messages).reverse();
-    for (let group; (group = waiting.pop());) {
-      const failure = await this.attempt(group, signal);
-      if (!failure) continue;
-      if (failure.verdict === 'retry') {
-        return [{ ...failure, messages: [group, ...waiting.reverse()].flat() }];
-      }
-      if (group.length > 1) {
-        // Halving finds the record at fault, or a size that the receiver takes.
-        const half = group.length >> 1;
-        waiting.push(group.slice(half), group.slice(0, half));
-        continue;
-      }
-      // The rest must wait: unless the record is set aside, capture stops here.
-      const rest = waiting.reverse().flat();
-      return [
-        failure,
-        { verdict: 'retry', messages: rest, reason: 'they follow a rejected record' },
-      ];
-    }
-    return [];
+  send(messages: readonly Message[], signal: AbortSignal): Promise<readonly SendFailure[]> {
+    return sendParts(groupByHeaders(messages), (part) => this.attempt(part, signal));
   }
 
   async close(): Promise<void> {
@@ -79,23 +61,13 @@ export class HttpSink implements Sink {
     this.tokens?.close();
   }
 
-  private async attempt(
-    messages: Message[],
-    signal: AbortSignal,
-  ): Promise<SendFailure | undefined> {
-    let reply: Reply;
-    try {
-      const waitMs = this.quietUntil - performance.now();
-      if (waitMs > 0) await sleep(waitMs, undefined, { signal });
-      const request = buildRequest(messages, this.options, this.format);
-      if (typeof request === 'string') return { verdict: 'rejected', messages, reason: request };
-      reply = await this.post(request, signal);
-    } catch (error) {
-      if (error instanceof FatalError) throw error;
-      return { verdict: 'retry', messages, reason: messageOf(error) };
-    }
-    const { status, headers } = reply;
-    if (status >= 200 && status < 300) return undefined;
+  private async attempt(part: Part, signal: AbortSignal): Promise<[]> {
+    const waitMs = this.quietUntil - performance.now();
+    if (waitMs > 0) await sleep(waitMs, undefined, { signal });
+    const request = buildRequest(part, this.options, this.format);
+    if (typeof request === 'string') throw new InvalidRequest(request);
+    const { status, headers } = await this.post(request, signal);
+    if (status >= 200 && status < 300) return [];
     // The reply's body may quote the row, so it is never shown.
     const reason = `${this.endpoint.origin} answered ${status}`;
     if (status === 401 || status === 403) {
@@ -111,7 +83,7 @@ export class HttpSink implements Sink {
       );
     }
     this.noteRetryAfter(headers['retry-after']);
-    return { verdict: REJECTIONS.has(status) ? 'rejected' : 'retry', messages, reason };
+    throw REJECTIONS.has(status) ? new InvalidRequest(reason) : new Error(reason);
   }
 
   private async post({ headers, body }: Request, signal: AbortSignal): Promise<Reply> {

@@ -1,7 +1,7 @@
 import { defineOptions, type OptionType, types, type ValuesOf } from '../../src/index.js';
 
 export const PREFIX = 'debezium.sink.http.';
-export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]*$/;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]*$/;
 
 const webAddress: OptionType<string> = {
   expected: 'an http:// or https:// URL',

@@ -1,11 +1,13 @@
 import { FatalError } from '../../src/index.js';
 import type { ChangeRecord, ComparableRow, Field, RowChange } from '../../src/index.js';
 import type { TableReadBack, Value } from '../../src/index.js';
-import { ChangeReader, withoutValues, type Shape } from './changes.js';
+import { ChangeReader, withoutValues } from './changes.js';
 import type { Column } from './columns.js';
-import { comparable, keyValueOf } from './comparable.js';
+import { comparable } from './comparable.js';
 import { connect } from './connect.js';
 import type { Connected } from './dialect.js';
+import { keyValueOf } from './key-values.js';
+import type { Shape } from './layouts.js';
 import type { JdbcOptions } from './options.js';
 import { columnNamed, TargetTables } from './target-tables.js';
 

@@ -1,4 +1,5 @@
-import { keyText, type Change, type Row, type Shape } from './changes.js';
+import { keyText, type Change, type Row } from './changes.js';
+import type { Shape } from './layouts.js';
 
 /** Changes that one statement can make: the same action on the same columns, each key once. */
 export interface Step {

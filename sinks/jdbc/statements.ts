@@ -4,7 +4,7 @@ import type { Dialect } from './dialect.js';
 import type { Step } from './reduce.js';
 import type { TargetNames } from './target-tables.js';
 
-export interface Statement {
+interface Statement {
   readonly sql: string;
   readonly cells?: readonly Cell[];
 }

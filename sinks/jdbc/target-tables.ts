@@ -1,7 +1,7 @@
 import { FatalError } from '../../src/index.js';
-import type { Shape } from './changes.js';
 import type { Column, ColumnKind } from './columns.js';
 import type { Connected, ExistingColumn } from './dialect.js';
+import type { Shape } from './layouts.js';
 import type { JdbcOptions } from './options.js';
 
 /** Quoted, and spelt as the target has them. */

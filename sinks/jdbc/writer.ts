@@ -1,6 +1,7 @@
 import type { Message, SendFailure } from '../../src/index.js';
-import type { Change, Shape } from './changes.js';
+import type { Change } from './changes.js';
 import { BadData, type Connected } from './dialect.js';
+import type { Shape } from './layouts.js';
 import type { JdbcOptions } from './options.js';
 import { reduce } from './reduce.js';
 import { statementsOf } from './statements.js';

@@ -6,6 +6,7 @@ import {
   PermissionViolationError,
 } from '@nats-io/transport-node';
 import { FatalError } from '../../src/index.js';
+import { watchingSilence } from '../common/silence.js';
 
 export interface Publication {
   readonly subject: string;
@@ -64,13 +65,9 @@ export class Publisher {
     for (const [at, { subject, data, headers }] of publications.entries()) {
       this.connection.publish(subject, data, { headers, reply: this.inbox + (first + at) });
     }
-    let waited = this.waiting;
-    const watchdog = setInterval(() => {
-      if (this.waiting === waited) this.end(new Error(`no answer for ${this.silenceMs} ms`));
-      waited = this.waiting;
-    }, this.silenceMs);
-    await new Promise<void>((resolve) => (this.settle = resolve));
-    clearInterval(watchdog);
+    const settled = new Promise<void>((resolve) => (this.settle = resolve));
+    const giveUp = () => this.end(new Error(`no answer for ${this.silenceMs} ms`));
+    await watchingSilence(settled, this.silenceMs, () => this.waiting, giveUp);
     return this.outcomes;
   }
 

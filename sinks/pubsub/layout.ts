@@ -12,7 +12,6 @@ const ATTRIBUTE_VALUE_BYTES = 1024;
 /** Protobuf's tags and lengths, a hashed key, and the name of a marker. */
 const FRAMING_BYTES = 128;
 const HEADER_FRAMING_BYTES = 20;
-const NOTHING = /(?!)/;
 
 /** How a record becomes a Pub/Sub message. */
 export class Layout {
@@ -42,7 +41,7 @@ export class Layout {
   encode(message: Message, orderingKey: string): PubsubMessage {
     const data = message.value;
     if (message.valueSize > 0 && message.headers.length === 0) return { data, orderingKey };
-    const attributes = textHeaders(message.headers, this.formats.header, NOTHING);
+    const attributes = textHeaders(message.headers, this.formats.header);
     if (data === null) attributes.push([TOMBSTONE_ATTRIBUTE, this.keyOf(message)]);
     else if (data.length === 0) attributes.push(['__tailrace.empty', 'true']);
     assertAllowed(attributes);

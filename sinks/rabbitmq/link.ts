@@ -10,7 +10,7 @@ import {
 import { PREFIX, type RabbitMqOptions } from './options.js';
 
 export const ACCESS_REFUSED = 403;
-export const NOT_FOUND = 404;
+const NOT_FOUND = 404;
 
 export const codeOf = (error: unknown): unknown => (error as { code?: unknown } | undefined)?.code;
 

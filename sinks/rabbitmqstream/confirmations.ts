@@ -1,3 +1,4 @@
+import { watchingSilence } from '../common/silence.js';
 import type { ConnectionListener } from './connection.js';
 
 /** Hands out publishing ids, and knows which of the current `send` are confirmed. */
@@ -22,13 +23,8 @@ export class Confirmations implements ConnectionListener {
   /** Waits until every id is confirmed or the session fails, which `onSilence` must bring about. */
   async wait(silenceMs: number, onSilence: () => void): Promise<void> {
     if (this.isComplete) return;
-    let seen = this.count;
-    const watchdog = setInterval(() => {
-      if (this.count === seen) onSilence();
-      seen = this.count;
-    }, silenceMs);
-    await new Promise<void>((resolve) => (this.settle = resolve));
-    clearInterval(watchdog);
+    const settled = new Promise<void>((resolve) => (this.settle = resolve));
+    await watchingSilence(settled, silenceMs, () => this.count, onSilence);
   }
 
   confirmed(id: number): void {

@@ -6,8 +6,6 @@ import type { Draft } from '../aws/entry.js';
 import { keyText, textHeaders } from '../common/message-text.js';
 import { PREFIX, type SqsOptions } from './options.js';
 
-const NOTHING = /(?!)/;
-
 export class SqsSink extends EntrySink {
   protected readonly action = 'sqs:SendMessage';
   private readonly client: SQSClient;
@@ -48,7 +46,7 @@ export class SqsSink extends EntrySink {
   }
 
   protected draft(message: Message, target: string): Draft {
-    const headers = new Map(textHeaders(message.headers, this.formats.header, NOTHING));
+    const headers = new Map(textHeaders(message.headers, this.formats.header));
     if (!isFifo(target)) return { headers, group: undefined };
     if (!this.options.hasGroupPerKey) return { headers, group: this.options.group };
     return { headers, group: `${message.topic}:${keyText(message, this.formats.key) ?? ''}` };

@@ -2,6 +2,7 @@ import { closest } from 'fastest-levenshtein';
 import type { ReadBack } from '../engine/read-back.js';
 import { FatalError, messageOf } from '../errors.js';
 import { neutralise } from '../monitor/readable.js';
+import { plural } from '../monitor/status/wording.js';
 import type { Audit } from '../source/audit.js';
 import { compare, type ComparisonParts } from '../verify/comparison.js';
 import { Obstacle, type Copy } from '../verify/copies/copy.js';
@@ -9,7 +10,7 @@ import { DeliveryWatch, loadSaved } from '../verify/delivery-watch.js';
 import type { Outcome } from '../verify/destination.js';
 import { ENTRY_BYTES, KeyTable } from '../verify/tally/key-table.js';
 import { Repair } from '../verify/repair/repair.js';
-import { counted, describeOutcome, summarise, verdictOf } from '../verify/report.js';
+import { describeOutcome, summarise, verdictOf } from '../verify/report.js';
 import { TableCopy } from '../verify/copies/table-copy.js';
 import { TopicCopy } from '../verify/copies/topic-copy.js';
 import { reachGateway, type RunningGateway } from './running-gateway.js';
@@ -125,11 +126,11 @@ async function verifyCopy(
 
 function describeRepair({ rows, deletes, reloaded, unaddressable }: Repair): string[] {
   const sent = [
-    counted(rows, 'row'),
-    counted(deletes, 'delete'),
+    plural(rows, 'row'),
+    plural(deletes, 'delete'),
     ...[...reloaded].map((table) => `all of ${table}`),
   ];
-  const left = `No delete can be made for ${counted(unaddressable, 'surplus key')} that the table's own key does not map to; remove such rows by hand.`;
+  const left = `No delete can be made for ${plural(unaddressable, 'surplus key')} that the table's own key does not map to; remove such rows by hand.`;
   return [`The gateway has sent ${sent.join(', ')}.`, ...(unaddressable > 0 ? [left] : [])];
 }
 

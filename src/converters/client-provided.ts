@@ -1,5 +1,5 @@
 import { importUserModule } from '../config/user-module.js';
-import { FatalError, messageOf } from '../errors.js';
+import { FatalError, messageOf, reasonOf } from '../errors.js';
 import { toPlain } from '../record/plain.js';
 import { BINARY_FORMAT, type Converter, type ConverterPlugin } from './converter.js';
 import type { ValueConverter, ValueConverterFactory } from './converter.js';
@@ -22,7 +22,7 @@ export async function configureUserConverter(
   } catch (error) {
     const reason = JAVA_CLASS.test(specifier)
       ? `the Java class ${specifier} cannot run here; port it to a JavaScript module and give its path`
-      : messageOf(error).replace(/\.$/, '');
+      : reasonOf(error);
     settings.report(`${key}: ${reason}.`);
   }
   if (isPlugin(exported)) {

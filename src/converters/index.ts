@@ -15,7 +15,7 @@ import { apicurioOptions, confluentOptions } from './registry/options.js';
 
 export type Converters = Readonly<Record<RecordPart, Converter>>;
 
-export interface ConfiguredConverters {
+interface ConfiguredConverters {
   /** Call it once the options are known to be valid. */
   (context: Omit<ConverterContext, 'part'>): Converters;
   /** The form in which the source must give column values. */

@@ -1,7 +1,8 @@
 import type { Converters } from '../converters/index.js';
 import type { Logger } from '../monitor/logger.js';
 import type { StateStore } from '../state/store.js';
-import { type Casualty, type DeadLetterDestination, DeadLetters } from './dead-letters.js';
+import { type DeadLetterDestination, DeadLetters } from './dead-letters.js';
+import type { Casualty } from './letter.js';
 import type { Message } from './message.js';
 import type { EngineObserver } from './observer.js';
 import type { DeliveryOptions } from './options.js';

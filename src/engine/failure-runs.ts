@@ -1,4 +1,4 @@
-import { FatalError } from '../errors.js';
+import { FatalError, reasonOf } from '../errors.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import { describe, type Identity } from './describe.js';
 
@@ -27,7 +27,7 @@ export class FailureRuns {
     this.lengths.set(identity.table, length);
     if (length <= this.longest) return undefined;
     return new FatalError(
-      `More than ${this.longest} records in a row have failed, the last being ${describe(identity)}: ${reason.replace(/\.$/, '')}.`,
+      `More than ${this.longest} records in a row have failed, the last being ${describe(identity)}: ${reasonOf(reason)}.`,
       'Nothing is lost: remove the cause, or raise tailrace.dead.letter.max.consecutive.',
     );
   }

@@ -2,10 +2,10 @@ import type { Format } from '../converters/converter.js';
 import type { Logger } from '../monitor/logger.js';
 import type { Lease } from '../state/store.js';
 import { sizeIn } from './batches.js';
-import type { Casualty } from './dead-letters.js';
 import { Delivery } from './delivery.js';
 import { identifyMessage } from './describe.js';
 import { FailureRuns } from './failure-runs.js';
+import type { Casualty } from './letter.js';
 import { type Message, redirected } from './message.js';
 import type { SinkObserver } from './observer.js';
 import type { NamedSink, SendFailure } from './sink.js';
@@ -14,7 +14,7 @@ import type { NamedSink, SendFailure } from './sink.js';
 const MISSING_FOR_MS = 60_000;
 const ORIGINAL_TOPIC_HEADER = '__tailrace.topic';
 
-export interface OutletPolicy {
+interface OutletPolicy {
   readonly title: string;
   readonly defaultDestination: string | undefined;
   readonly headerFormat: Format;

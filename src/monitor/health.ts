@@ -17,7 +17,7 @@ export interface Turn {
 }
 
 /** What health is judged on. */
-export interface Vitals {
+interface Vitals {
   readonly context: MonitorOptions;
   readonly parts: Pick<PipelineParts, 'store' | 'options'>;
   readonly phase: Phase;

@@ -23,7 +23,7 @@ import {
 import { damaged, decodeHead, decodeSchemas, encodeHead, encodeSchemas } from './format.js';
 import { type Checkpoint, LIFELONG_LEASE, type StateStore, type StoreWarning } from './store.js';
 
-export interface FileStoreOptions {
+interface FileStoreOptions {
   /** Absolute: Debezium's offset file, after which ours are named. It is never written. */
   readonly offsetFile: string;
   readonly pipeline: string;

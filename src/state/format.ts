@@ -7,7 +7,7 @@ import { FatalError } from '../errors.js';
 
 const VERSION = 1;
 
-export interface Head {
+interface Head {
   readonly pipeline: string;
   readonly position: unknown;
   /** The checksum of the schemas document. */

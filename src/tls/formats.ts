@@ -1,13 +1,13 @@
 import type Forge from 'node-forge';
 
 /** What a store holds, as PEM. */
-export interface StoreContents {
+interface StoreContents {
   readonly certificates: readonly string[];
   /** A PEM file's may still be encrypted. */
   readonly keys: readonly string[];
 }
 
-export interface Passwords {
+interface Passwords {
   readonly store: string | undefined;
   readonly key: string | undefined;
 }

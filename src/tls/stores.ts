@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { FatalError, messageOf } from '../errors.js';
+import { FatalError, reasonOf } from '../errors.js';
 import { parseStore, UnusableStore } from './formats.js';
 
 /** Options for Node's `tls`. */
@@ -64,7 +64,7 @@ async function explaining<T>(store: string, read: () => Promise<T>): Promise<T> 
   } catch (error) {
     const fail = (reason: string, remedy: string) =>
       new FatalError(`Cannot read the ${store}: ${reason}.`, remedy, { cause: error });
-    const message = messageOf(error).replace(/\.$/, '');
+    const message = reasonOf(error);
     if (error instanceof UnusableStore || (error instanceof Error && 'syscall' in error)) {
       throw fail(message, 'Name the right file, in PEM, PKCS12 or JKS form.');
     }

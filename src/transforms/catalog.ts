@@ -42,14 +42,14 @@ const kafkaByPart: Loaders = {
   TimestampConverter: () => import('./kafka/timestamp-converter.js'),
 };
 
-export interface BuiltIn {
+interface BuiltIn {
   readonly className: string;
   readonly shortName: string;
   readonly part: Part;
   load(): Promise<{ default: PartPlugin }>;
 }
 
-export function shortNameOf(className: string): string {
+function shortNameOf(className: string): string {
   return className.slice(className.lastIndexOf('.') + 1);
 }
 

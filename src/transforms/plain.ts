@@ -32,7 +32,7 @@ const INTEGER_LIMITS: Partial<Record<string, number>> = {
 };
 
 /** Whatever still fits its schema in `like` keeps it. The schema of the rest is inferred. */
-export function fromPlain(plain: unknown, like?: Schema | null): Typed {
+function fromPlain(plain: unknown, like?: Schema | null): Typed {
   if (plain === null || plain === undefined) {
     return { schema: like ? nullable(like) : INFERRED.string, value: null };
   }

@@ -8,7 +8,7 @@ const POLL_MS = 100;
 const SHORTEST_STALL_MS = 30_000;
 const SAVES_IN_A_STALL = 3;
 
-export interface Patience {
+interface Patience {
   /** For a gateway that is moving. */
   readonly waitMs: number;
   readonly saveIntervalMs: number;

@@ -29,7 +29,7 @@ export async function transformEach(
   return results;
 }
 
-export interface Trial {
+interface Trial {
   /** Absent if there is an obstacle. */
   readonly form?: Form;
   readonly obstacle?: string;

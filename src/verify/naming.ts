@@ -8,7 +8,7 @@ import type { Counts, Difference } from './tally/tally.js';
 const LONGEST_KEY_SHOWN = 300;
 
 /** A row of the source that the copy lacks, or holds in another form. */
-export interface WrongRow {
+interface WrongRow {
   readonly table: string;
   readonly condition: string | undefined;
 }

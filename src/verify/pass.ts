@@ -14,7 +14,7 @@ import { noCounts, type Counts, type Tally } from './tally/tally.js';
 const SHARED_KEY =
   'Two of its rows are sent under one key, so that each replaces the other in the copy.';
 
-export interface PassParts {
+interface PassParts {
   readonly audit: Audit;
   readonly copy: Copy;
   readonly watch: DeliveryWatch;

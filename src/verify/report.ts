@@ -1,7 +1,8 @@
+import { count, plural } from '../monitor/status/wording.js';
 import type { Outcome } from './destination.js';
 import type { Difference } from './tally/tally.js';
 
-export type Verdict = 'equal' | 'differs' | 'not verified';
+type Verdict = 'equal' | 'differs' | 'not verified';
 
 const DIFFERENCES: readonly Difference[] = ['missing', 'stale', 'surplus'];
 const INDENT = ' '.repeat('not verified  '.length);
@@ -12,10 +13,6 @@ export function verdictOf({ obstacle, counts, expired }: Outcome): Verdict {
   return expired > 0 ? 'not verified' : 'equal';
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** Names keys, and never a value. */
 export function describeOutcome(outcome: Outcome, noun: string): string[] {
   const { name, tables, counts, obstacle, expired } = outcome;
@@ -24,17 +21,16 @@ export function describeOutcome(outcome: Outcome, noun: string): string[] {
   if (obstacle !== undefined) return [head, INDENT + obstacle];
 
   const figures = [
-    counted(counts.rows, 'row'),
+    plural(counts.rows, 'row'),
     ...DIFFERENCES.filter((kind) => counts[kind] > 0).map(
-      (kind) => `${counts[kind].toLocaleString('en')} ${kind}`,
+      (kind) => `${count(counts[kind])} ${kind}`,
     ),
   ];
-  if (counts.inFlight > 0)
-    figures.push(`${counts.inFlight.toLocaleString('en')} in flight and right`);
+  if (counts.inFlight > 0) figures.push(`${count(counts.inFlight)} in flight and right`);
   const details = DIFFERENCES.flatMap((kind) => keyLines(outcome, kind));
   if (expired > 0) {
     details.push(
-      `The topic has lost its oldest messages, so ${counted(expired, 'row')} that it lacks may have been delivered. ` +
+      `The topic has lost its oldest messages, so ${plural(expired, 'row')} that it lacks may have been delivered. ` +
         'To keep every row set cleanup.policy=compact, and send them again with `tailrace snapshot`.',
     );
   }
@@ -44,8 +40,8 @@ export function describeOutcome(outcome: Outcome, noun: string): string[] {
 function keyLines({ keys, counts, hasSecretKey }: Outcome, kind: Difference): string[] {
   const unnamed = counts[kind] - keys[kind].length;
   const lines = [...keys[kind]];
-  if (unnamed > 0 && hasSecretKey) lines.push(`${counted(unnamed, 'key')} (withheld)`);
-  else if (unnamed > 0 && lines.length > 0) lines.push(`and ${unnamed.toLocaleString('en')} more`);
+  if (unnamed > 0 && hasSecretKey) lines.push(`${plural(unnamed, 'key')} (withheld)`);
+  else if (unnamed > 0 && lines.length > 0) lines.push(`and ${count(unnamed)} more`);
   return lines.map((line) => `${kind.padEnd(9)}${line}`);
 }
 

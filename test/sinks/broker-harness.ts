@@ -24,7 +24,7 @@ export function sinkProperties(sink, keys) {
 }
 
 /** Sends rows as one batch. Gives the error that stopped start-up or delivery, if any. */
-export async function tryDelivering(properties, topic, rows) {
+async function tryDelivering(properties, topic, rows) {
   const run = await startDelivering(properties).catch((error) => error);
   if (run instanceof Error) return run;
   run.feed(rows.map((row) => change({ topic, ...row })));

@@ -3,7 +3,7 @@ import { run } from '../support/child.js';
 import { projectPath } from '../support/project.js';
 
 /** A key or value in the Confluent framing. */
-export interface FramedMessage {
+interface FramedMessage {
   topic: string;
   part: 'key' | 'value';
   base64: string;

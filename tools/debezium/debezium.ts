@@ -10,7 +10,7 @@ import { projectPath } from '../support/project.js';
 /** The release whose output Tailrace matches. */
 export const COMPATIBLE_DEBEZIUM = '3.6.1.Final';
 
-export interface DebeziumOptions extends Omit<GatewayOptions, 'args' | 'nodeArgs'> {
+interface DebeziumOptions extends Omit<GatewayOptions, 'args' | 'nodeArgs'> {
   version?: string;
   /** Replaces the quick-starting JVM flags. */
   jvmArgs?: string[];

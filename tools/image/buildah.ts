@@ -6,7 +6,7 @@ import { tempDir } from '../support/cleanup.js';
 import { projectPath } from '../support/project.js';
 import { baseRoot } from './base.js';
 
-export interface ImageConfig {
+interface ImageConfig {
   User: string;
   Env: string[];
   Entrypoint: string[];
@@ -15,7 +15,7 @@ export interface ImageConfig {
   Volumes: Record<string, unknown>;
 }
 
-export interface RunOptions {
+interface RunOptions {
   /**
    * Directories of this machine, by their path in the container. At a path that the image declares
    * a volume, Buildah 1.28 may mount the container's own instead, which lasts from run to run.
@@ -26,7 +26,7 @@ export interface RunOptions {
 }
 
 /** A container of the image. It shares this machine's network. */
-export interface Container {
+interface Container {
   config: ImageConfig;
   /** Its root file system. */
   root: string;

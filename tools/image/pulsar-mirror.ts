@@ -9,7 +9,7 @@ import { buildPulsarClient } from '../servers/pulsar-install.js';
 import { run } from '../support/child.js';
 import { LOOPBACK } from '../support/ports.js';
 
-export interface PulsarMirror {
+interface PulsarMirror {
   url: string;
   /** The paths that were asked for. */
   requests: string[];

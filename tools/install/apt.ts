@@ -5,7 +5,7 @@ import { tempDir, removeDir } from '../support/cleanup.js';
 import { cached } from './cache.js';
 import { Unobtainable, findProgram } from './programs.js';
 
-export interface AptRequest {
+interface AptRequest {
   /** A Debian release, such as `trixie`. Defaults to the machine's own sources. */
   suite?: string;
   /** Unpacked with all that they depend on, down to the C library. */

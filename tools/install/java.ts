@@ -44,7 +44,7 @@ function aptJavaTools(): Promise<string> {
   return aptPackages('apt-java', { packages: ['default-jdk-headless', 'maven'] });
 }
 
-export interface MavenRequest {
+interface MavenRequest {
   /** Each as `group:artifact:version`. */
   artifacts: string[];
   /** Poms whose dependency versions are imported, in the same form. */

@@ -17,7 +17,7 @@ import {
 const VERSION = '4.4.0';
 const CLUSTER_ID = 'dGFpbHJhY2UtdGVzdGluZw';
 
-export interface KafkaOptions {
+interface KafkaOptions {
   /** Each is also a controller, so of three only one may be down at a time. */
   brokers?: number;
   /** Adds SSL, SASL_PLAINTEXT and SASL_SSL listeners, with PLAIN and both SCRAM mechanisms. */

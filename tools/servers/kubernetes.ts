@@ -12,7 +12,7 @@ import { LOOPBACK, freePort } from '../support/ports.js';
 import { writePemFiles } from './pem-files.js';
 
 /** An API server alone: it validates, admits and stores objects, and nothing acts on them. */
-export interface Kubernetes {
+interface Kubernetes {
   /** The path of a file that names this server and no other. */
   kubeconfig: string;
   /** GETs a path or, given a body, POSTs it. Throws the server's refusal. */

@@ -7,7 +7,7 @@ import { freePort, LOOPBACK } from '../support/ports.js';
 import { adminConfig, startFront } from './aws/front.js';
 import { sns, sqs } from './aws/protocols.js';
 
-export interface Received {
+interface Received {
   value: string;
   headers: Record<string, string | undefined>;
   group: string | undefined;

@@ -23,7 +23,7 @@ const DEBIAN_SUITES: Partial<Record<MysqlVersion, string>> = {
 };
 const COMMON_ARGS = ['--no-defaults', ...(process.getuid?.() === 0 ? ['--user=root'] : [])];
 
-export interface MysqlInstall {
+interface MysqlInstall {
   /** Starts the server, given a data directory and a port. */
   server: Command;
   /** An initialised data directory, to be copied. */

@@ -6,7 +6,7 @@ import { removeDir, tempDir } from '../support/cleanup.js';
 import { LOOPBACK, freePort } from '../support/ports.js';
 import { type PemFiles, writePemFiles } from './pem-files.js';
 
-export interface Nats extends PemFiles {
+interface Nats extends PemFiles {
   port: number;
   kill(this: void): Promise<void>;
   /** Crashes it if it still runs, and starts it on the same port and data. */

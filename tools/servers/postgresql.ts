@@ -9,7 +9,7 @@ import { freePort, LOOPBACK } from '../support/ports.js';
 export const POSTGRESQL_USER = 'copier';
 export const POSTGRESQL_PASSWORD = 'postgres-secret-1';
 
-export interface PostgresqlServer {
+interface PostgresqlServer {
   port: number;
   /** On a connection of its own to the database `postgres`, with every value as text. */
   sql(this: void, text: string): Promise<Record<string, string | null>[]>;

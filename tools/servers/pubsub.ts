@@ -12,7 +12,7 @@ const PSTEST_VERSION = '2.9.0';
 /** From this release on, Go fetches whichever newer one a module needs. */
 const OLDEST_GO_MINOR = 21;
 
-export interface PubsubFault {
+interface PubsubFault {
   /** A gRPC status. */
   code: number;
   /** Fails every nth request, */
@@ -23,7 +23,7 @@ export interface PubsubFault {
   containing?: string;
 }
 
-export interface PubsubCounts {
+interface PubsubCounts {
   requests: number;
   compressed: number;
   refused: number;

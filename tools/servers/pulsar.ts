@@ -12,7 +12,7 @@ export const TOKEN_PLUGIN = 'org.apache.pulsar.client.impl.auth.AuthenticationTo
 
 const OPENED_PACKAGES = ['java.io', 'java.nio', 'sun.nio.ch', 'sun.net', 'jdk.internal.misc'];
 
-export interface PulsarOptions {
+interface PulsarOptions {
   /** Advertised to clients that ask for the listener `proxied`. */
   proxyPort?: number;
   /** Broker settings; they win over the defaults. */

@@ -7,7 +7,7 @@ import { freePort, LOOPBACK } from '../support/ports.js';
 
 export const REDIS_PASSWORD = 'redis-secret-1';
 
-export interface RedisServer {
+interface RedisServer {
   port: number;
   /** Reconnects by itself. */
   client: Redis;

@@ -9,7 +9,7 @@ import avro from 'avsc';
 import { LOOPBACK } from '../support/ports.js';
 import { loopbackCertificates } from './certificates.js';
 
-export interface StoredVersion {
+interface StoredVersion {
   /** Of the content: equal schemas share it. */
   id: number;
   globalId: number;
@@ -18,7 +18,7 @@ export interface StoredVersion {
   schemaType: string;
 }
 
-export interface SchemaRegistry {
+interface SchemaRegistry {
   url: string;
   /** Apicurio's artifacts are under `group/name`. */
   subjects: Map<string, StoredVersion[]>;

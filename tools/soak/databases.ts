@@ -8,7 +8,7 @@ import { PATIENCE } from './patience.js';
 const SERVER_ARGS = ['--max-binlog-size=4M', '--relay-log-recovery=ON'];
 
 /** The gateway reaches it through the proxy; the writers and the other server do not. */
-export type Database = MysqlServer & { proxy: TcpProxy };
+type Database = MysqlServer & { proxy: TcpProxy };
 
 /** A primary and its replica. */
 export class Databases {

@@ -1,4 +1,4 @@
-export interface Exit {
+interface Exit {
   code: number | null;
   endedBy: 'SIGKILL' | 'SIGTERM' | undefined;
   log: string;

@@ -20,7 +20,7 @@ export interface Fault {
   strike(leader: Life, ms: number): Promise<unknown>;
 }
 
-export interface Targets {
+interface Targets {
   databases: Databases;
   broker: Broker;
   /** Absent if the state is in the broker, and there is a standby. */

@@ -3,7 +3,7 @@ import type { TABLES } from './tables.js';
 
 /** A class, and its options. */
 export type CaseStep = readonly [string, Record<string, string>?];
-export type Case = readonly [keyof typeof TABLES, ...CaseStep[]];
+type Case = readonly [keyof typeof TABLES, ...CaseStep[]];
 
 const debezium = (name: string, options = {}): CaseStep => [
   `io.debezium.transforms.${name}`,

@@ -20,7 +20,7 @@ export interface Attribute extends Field {
 }
 
 /** Those that are the same for all records of one schema. */
-export interface Constants {
+interface Constants {
   readonly source: string;
   readonly type: string;
   readonly datacontenttype: string;

@@ -5,7 +5,7 @@ import { FORMAT_PREFIX } from '../format-settings.js';
 const SETTABLE = ['id', 'type', 'traceparent', 'dataSchemaName'] as const;
 
 /** What comes from headers. `envelope` is the source block, the operation and the transaction. */
-export type FromHeaders = Readonly<Record<'envelope' | (typeof SETTABLE)[number], boolean>>;
+type FromHeaders = Readonly<Record<'envelope' | (typeof SETTABLE)[number], boolean>>;
 
 const metadataSource: OptionType<FromHeaders> = {
   expected: `value or header, then any of ${SETTABLE.join(', ')}, each with :generate or :header`,

@@ -1,7 +1,7 @@
 import { printedColumnOf, type PrintedColumn } from '../../record/printed.js';
 import type { Schema } from '../../record/schema.js';
 import { float32Text, float64Text } from '../json/floats.js';
-import { CellWriter, type Respell } from './row-printer.js';
+import { CellWriter, type Respell } from './cell-writer.js';
 
 const QUOTE = 0x22;
 const BLOB = 2004;

@@ -3,8 +3,9 @@ import { isBookkeeping, type ChangeRecord } from '../../record/change-record.js'
 import { required, structSchema } from '../../record/schema.js';
 import type { Struct, StructSchema, ValueWriter } from '../../record/schema.js';
 import { PlainStruct, readField } from '../../record/values.js';
-import { envelopeLayoutOf, PerTable, statementOf, tableOf, withJson, wordsOf } from './changes.js';
+import { envelopeLayoutOf, PerTable, withJson } from './changes.js';
 import type { EnvelopeLayout, TableName } from './changes.js';
+import { statementOf, tableOf, wordsOf } from './statements.js';
 
 const TABLE_KEY = structSchema(
   { database: required('string'), table: required('string') },

@@ -1,5 +1,5 @@
 import type { PrintedColumn } from '../../record/printed.js';
-import type { Respell } from './row-printer.js';
+import type { Respell } from './cell-writer.js';
 import { wktOf } from './wkt.js';
 
 const SRID_SIZE = 4;

@@ -2,9 +2,15 @@
 import { isBookkeeping, type ChangeRecord } from '../../record/change-record.js';
 import type { Struct } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
-import { envelopeLayoutOf, statementOf, tableOf, withJson, wordsOf } from './changes.js';
-import type { DescribedColumn, Statement } from './changes.js';
+import { envelopeLayoutOf, withJson } from './changes.js';
 import type { MaxwellOptions } from './options.js';
+import {
+  statementOf,
+  tableOf,
+  wordsOf,
+  type DescribedColumn,
+  type Statement,
+} from './statements.js';
 
 export class MaxwellMessages {
   /** The tables whose `bootstrap-start` has gone out, and whose `bootstrap-complete` has not. */

@@ -4,12 +4,13 @@ import type { Schema, Struct, StructSchema } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
 import { JSON_FORMAT, type Converter, type Encoder } from '../converter.js';
 import type { ConfigureFormat } from '../format-settings.js';
+import { CellWriter } from './cell-writer.js';
 import { encodeReadyJson, envelopeLayoutOf, PerTable, READY_JSON } from './changes.js';
 import { requireEnvelope, type EnvelopeLayout } from './changes.js';
 import { maxwellSpelling } from './maxwell-cells.js';
 import { MaxwellMessages } from './maxwell-messages.js';
 import { maxwellOptions, type MaxwellOptions } from './options.js';
-import { CellWriter, RowPrinter } from './row-printer.js';
+import { RowPrinter } from './row-printer.js';
 
 const typeOf = (name: string): Fragment => Fragment.of(`,"type":"${name}","ts":`);
 const TYPES: Record<string, Fragment | undefined> = {

@@ -1,44 +1,10 @@
 import { Fragment, type ByteWriter } from '../../bytes/byte-writer.js';
 import { printedColumnOf, type PrintedColumn } from '../../record/printed.js';
 import type { Struct, StructSchema } from '../../record/schema.js';
-import { JsonWriter } from '../json/writer.js';
+import type { CellWriter, Respell } from './cell-writer.js';
 
 const [COMMA, OPEN, CLOSE, LETTER_N] = [0x2c, 0x7b, 0x7d, 0x6e];
 const NULL = Buffer.from('null');
-
-/** Writes the cell of a column whose text or bytes are not simply a JSON string. */
-export type Respell = (buffer: Buffer, start: number, end: number, writer: CellWriter) => void;
-
-/** A JsonWriter that lets the column at hand spell its own text and bytes. */
-export class CellWriter extends JsonWriter {
-  respell: Respell | undefined;
-  /** The text has been through a transform, which may have put anything in its place. */
-  mayBeRewritten = false;
-
-  constructor() {
-    super({ numericDecimals: false, replaceNullWithDefault: false });
-  }
-
-  override string(value: string): void {
-    if (!this.respell) return super.string(value);
-    const bytes = Buffer.from(value);
-    this.mayBeRewritten = true;
-    this.utf8(bytes, 0, bytes.length);
-    this.mayBeRewritten = false;
-  }
-
-  override utf8(buffer: Buffer, start: number, end: number): void {
-    const { respell } = this;
-    if (!respell) return super.utf8(buffer, start, end);
-    this.respell = undefined;
-    respell(buffer, start, end, this);
-  }
-
-  override bytes(buffer: Buffer, start: number, end: number): void {
-    if (this.respell) this.utf8(buffer, start, end);
-    else super.bytes(buffer, start, end);
-  }
-}
 
 /** Writes rows as JSON objects, and what an update changed in them. */
 export class RowPrinter {
@@ -74,10 +40,7 @@ export class RowPrinter {
     const empty = out.length;
     for (let index = 0; index < labels.length; index++) {
       const member = out.length;
-      if (member > empty) out.byte(COMMA);
-      out.fragment(labels[index]!);
-      const start = out.length;
-      this.cell(row, index);
+      const start = this.member(out, row, index, member === empty);
       const isLeftOut = !keepsNulls && out.buffer[start] === LETTER_N;
       if (isLeftOut) out.length = member;
       bounds?.push(isLeftOut ? -1 : start, out.length);
@@ -92,10 +55,7 @@ export class RowPrinter {
     const empty = out.length;
     for (let index = 0; index < labels.length; index++) {
       const member = out.length;
-      if (member > empty) out.byte(COMMA);
-      out.fragment(labels[index]!);
-      const start = out.length;
-      this.cell(before, index);
+      const start = this.member(out, before, index, member === empty);
       const slot = (nth * labels.length + index) * 2;
       const isSame =
         bounds[slot]! < 0
@@ -105,6 +65,15 @@ export class RowPrinter {
     }
     out.byte(CLOSE);
     return out.length > empty + 1;
+  }
+
+  /** Returns where its value starts. */
+  private member(out: ByteWriter, row: Struct, index: number, isFirst: boolean): number {
+    if (!isFirst) out.byte(COMMA);
+    out.fragment(this.labels[index]!);
+    const start = out.length;
+    this.cell(row, index);
+    return start;
   }
 }
 

@@ -8,7 +8,7 @@ import type { TlsOptions } from './options.js';
 const UNTRUSTED = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/;
 const LONGEST_REASON = 1500;
 
-export interface Endpoint extends TlsOptions {
+interface Endpoint extends TlsOptions {
   readonly urls: readonly string[];
   /** Replaces the credentials in the URL. */
   readonly authorization: string | undefined;

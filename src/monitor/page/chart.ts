@@ -5,7 +5,7 @@ import { element } from './dom.js';
 const SIZE = 1000;
 const SHORTEST_SPAN_MS = 30_000;
 
-export interface Measure {
+interface Measure {
   readonly name: string;
   /** Ascending values for the top of the scale, each with a round half. */
   readonly tops: readonly number[];

@@ -25,7 +25,7 @@ const STATEMENTS_SHOWN = 5;
 
 type Row = readonly string[];
 
-export interface TerminalOptions {
+interface TerminalOptions {
   readonly colour: boolean;
   /** Every table and statement, and the configuration. */
   readonly all: boolean;

@@ -1,4 +1,5 @@
-import type { BackfillProgress, TableBackfill } from '../../source/backfill.js';
+import { isUnfinished } from '../../engine/signals/progress.js';
+import type { BackfillProgress } from '../../source/backfill.js';
 import type { TableEstimate } from '../../source/observer.js';
 import type { SnapshotProgress } from '../../source/source.js';
 import type { SnapshotStatus, TableSnapshot } from '../status/status.js';
@@ -78,17 +79,14 @@ export class Snapshots {
   byTable(): Map<string, TableSnapshot> {
     const result = new Map<string, TableSnapshot>();
     for (const [name, table] of this.initial) result.set(name, { kind: 'initial', ...table });
-    for (const { table, state, rows, estimatedRows = null } of this.backfill?.tables ?? []) {
+    for (const backfill of this.backfill?.tables ?? []) {
+      const { table, state, rows, estimatedRows = null } = backfill;
       if (result.get(table)?.state === 'reading') continue;
-      const shown = this.backfill!.paused && isUnfinished({ state }) ? 'paused' : state;
+      const shown = this.backfill!.paused && isUnfinished(backfill) ? 'paused' : state;
       result.set(table, { kind: 'incremental', state: shown, rows, estimatedRows });
     }
     return result;
   }
-}
-
-function isUnfinished({ state }: Pick<TableBackfill, 'state'>): boolean {
-  return state === 'waiting' || state === 'reading';
 }
 
 function sum<T>(items: readonly T[], valueOf: (item: T) => number): number {

@@ -1,3 +1,4 @@
+import { reasonOf } from '../../errors.js';
 import type {
   SchemaEvent,
   SourceLink,
@@ -39,7 +40,7 @@ export class SourceWatch implements SourceObserver {
   disconnected(reason: string): void {
     if (this.isConnected) this.disconnects++;
     this.lag.cut();
-    this.problem = `Reconnecting to the database: ${reason.replace(/\.$/, '')}.`;
+    this.problem = `Reconnecting to the database: ${reasonOf(reason)}.`;
     this.onError(this.problem);
   }
 

@@ -7,11 +7,11 @@ const MOST_TABLES = 20_000;
 /** Long enough for its last changes to be delivered and scraped. */
 const DROPPED_KEPT_MS = 10 * 60_000;
 
-export function noChanges(): ChangeCounts {
+function noChanges(): ChangeCounts {
   return { create: 0, update: 0, delete: 0, truncate: 0, read: 0 };
 }
 
-export class Table {
+class Table {
   readonly changes = noChanges();
   /** The counter of its series: its own or the shared one. Chosen at its first change. */
   series: ChangeCounts | undefined;

@@ -1,10 +1,10 @@
 // Picks one pipeline's offset and history out of stores that may hold those of others too.
 import { isDeepStrictEqual } from 'node:util';
-import { FatalError, messageOf } from '../../errors.js';
+import { FatalError, reasonOf } from '../../errors.js';
 import { damagedState, isJsonObject, START_AFRESH } from './state.js';
 import type { DebeziumState, JsonObject, OffsetEntry, Stored } from './state.js';
 
-export interface DebeziumStores {
+interface DebeziumStores {
   readonly offsets: Stored<OffsetEntry>;
   readonly history: Stored<string> | undefined;
 }
@@ -95,7 +95,7 @@ async function* explained<Item>(store: Stored<Item>): AsyncGenerator<Item> {
   } catch (error) {
     if (error instanceof FatalError) throw error;
     throw new FatalError(
-      `Cannot read Debezium's state in ${store.location}: ${messageOf(error).replace(/\.$/, '')}.`,
+      `Cannot read Debezium's state in ${store.location}: ${reasonOf(error)}.`,
       `It is needed until Tailrace has saved a position of its own. ${START_AFRESH}`,
       { cause: error },
     );

@@ -11,7 +11,7 @@ import type { StoredState } from '../leased/backend.js';
 
 /** By the part's name. Null deletes one. */
 export type Changes = ReadonlyMap<string, Buffer | null>;
-export type Parts = ReadonlyMap<string, Buffer>;
+type Parts = ReadonlyMap<string, Buffer>;
 
 const HEAD = 'checkpoint';
 /** Half of what a topic takes by default. */

@@ -1,8 +1,7 @@
 import { backoffDelay, pause } from '../../backoff.js';
 import { unlessAborted } from '../../engine/abort.js';
-import { FatalError } from '../../errors.js';
+import { FatalError, reasonOf } from '../../errors.js';
 import type { Logger } from '../../monitor/logger.js';
-import { reasonOf } from '../leased/link.js';
 import type { Retry } from './state-log.js';
 
 const LONGEST_BACKOFF_MS = 1000;

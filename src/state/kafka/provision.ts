@@ -3,7 +3,7 @@ import { Code } from '../../../sinks/kafka/error-codes.js';
 import { describeErrorCode } from '../../../sinks/kafka/kafkajs.js';
 import { TopicReader } from '../../../sinks/kafka/topic-reader.js';
 import { readSetting } from '../../../sinks/kafka/topics.js';
-import { FatalError } from '../../errors.js';
+import { FatalError, reasonOf } from '../../errors.js';
 import type { StoreWarning } from '../store.js';
 
 const COMPACTED = { 'cleanup.policy': 'compact' };
@@ -44,7 +44,7 @@ export async function provision(
   }
   const { errorCode, errorMessage } = reply;
   if (errorCode === Code.none || errorCode === Code.topicAlreadyExists) return [];
-  const reason = (errorMessage ?? describeErrorCode(errorCode)).replace(/\.$/, '');
+  const reason = reasonOf(errorMessage ?? describeErrorCode(errorCode));
   throw new FatalError(
     `Kafka did not create the topic ${topic}, for the position: ${reason}.`,
     `Grant this user Create on it, or create it: kafka-topics --create --topic ${topic} --partitions 1 --config cleanup.policy=compact.`,

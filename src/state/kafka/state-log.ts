@@ -13,7 +13,7 @@ import type { StoreWarning } from '../store.js';
 import type { Changes } from './layout.js';
 import { provision, type StateTopic } from './provision.js';
 
-export interface StatePlace extends StateTopic {
+interface StatePlace extends StateTopic {
   readonly pipeline: string;
   readonly transactionalId: string;
   readonly transactionTimeoutMs: number;

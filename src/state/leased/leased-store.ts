@@ -1,11 +1,11 @@
 import type { ValuesOf } from '../../config/option.js';
-import { FatalError } from '../../errors.js';
+import { FatalError, reasonOf } from '../../errors.js';
 import { damaged, decodeHead, decodeSchemas, encodeHead, encodeSchemas } from '../format.js';
 import type { leaseOptions } from '../options.js';
 import type { Checkpoint, Standby, StateStore, StoreContext, StoreWarning } from '../store.js';
 import type { Backend, StoredState } from './backend.js';
 import { Election } from './election.js';
-import { Link, reasonOf, type Step } from './link.js';
+import { Link, type Step } from './link.js';
 
 export type LeaseOptions = ValuesOf<typeof leaseOptions>;
 

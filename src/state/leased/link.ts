@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { backoffDelay, pause } from '../../backoff.js';
 import { unlessAborted } from '../../engine/abort.js';
-import { FatalError, messageOf } from '../../errors.js';
+import { FatalError, reasonOf } from '../../errors.js';
 import type { Logger } from '../../monitor/logger.js';
 
 const LONGEST_BACKOFF_MS = 500;
@@ -78,8 +78,4 @@ export async function within<T>(step: Step<T>, limitMs: number, ended?: AbortSig
     clearTimeout(timer);
     ended?.removeEventListener('abort', end);
   }
-}
-
-export function reasonOf(error: unknown): string {
-  return messageOf(error).replace(/\.$/, '');
 }

@@ -1,9 +1,8 @@
 import type { Client } from '../../../sinks/redis/connect.js';
 import type { RedisOptions } from '../../../sinks/redis/options.js';
-import { FatalError, messageOf } from '../../errors.js';
+import { FatalError, messageOf, reasonOf } from '../../errors.js';
 import type { Backend, Claim, StateWrite, StoredState } from '../leased/backend.js';
 import { Line } from '../leased/line.js';
-import { reasonOf } from '../leased/link.js';
 import { pack, unpack } from '../leased/packing.js';
 import type { StoreWarning } from '../store.js';
 import { connectRedis } from './login.js';

@@ -1,6 +1,6 @@
 import type { Client } from '../../../sinks/redis/connect.js';
 import type { RedisOptions } from '../../../sinks/redis/options.js';
-import { reasonOf } from '../leased/link.js';
+import { reasonOf } from '../../errors.js';
 import type { StoreWarning } from '../store.js';
 
 const LOSS = 'A start without it is a first run, which misses the deletes made since.';

@@ -1,9 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { FatalError } from '../../errors.js';
+import { FatalError, reasonOf } from '../../errors.js';
 import { STATE_TABLE } from '../own-tables.js';
 import type { Backend, Claim, StateWrite, StoredState } from '../leased/backend.js';
 import { Line } from '../leased/line.js';
-import { reasonOf } from '../leased/link.js';
 import { pack, unpack } from '../leased/packing.js';
 import type { StoreWarning } from '../store.js';
 import type { JdbcLogin } from './options.js';

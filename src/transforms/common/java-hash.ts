@@ -3,7 +3,7 @@ import type { Schema, Value } from '../../record/schema.js';
 import { isDecimal, scaleOf, unscaledOf } from './decimals.js';
 import { CONNECT_DATE, DAY_MS } from './time.js';
 
-export type Hash = (value: NonNullable<Value>) => number;
+type Hash = (value: NonNullable<Value>) => number;
 
 const scratch = Buffer.alloc(8);
 

@@ -2,7 +2,8 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import type { ChangeRecord, ChangeId } from '../../record/change-record.js';
 import { fieldIndex, type Struct, type StructSchema } from '../../record/schema.js';
-import { copyOf, imagesOf, KEY, type Part, structOf, withHeaders } from './records.js';
+import { imagesOf } from './envelope.js';
+import { copyOf, KEY, type Part, structOf, withHeaders } from './records.js';
 import { lineageOf, type Shape, type TracedField } from './shape.js';
 import { memoize } from './memoize.js';
 
@@ -56,7 +57,7 @@ export function withSecretKey(record: ChangeRecord): ChangeRecord {
   return copy;
 }
 
-export interface Hiding {
+interface Hiding {
   readonly shape: Shape;
   /** The input's fields that are masked or gone. */
   readonly hidden: readonly TracedField[];

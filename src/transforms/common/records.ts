@@ -1,9 +1,6 @@
 // Copies of a record with one part changed. Each is spelt out, so that all records keep one shape.
 import { isBookkeeping, type ChangeRecord, type Header } from '../../record/change-record.js';
-import { fieldIndex } from '../../record/schema.js';
 import type { Schema, Struct, StructSchema, Value } from '../../record/schema.js';
-import { readField } from '../../record/values.js';
-import { memoize } from './memoize.js';
 
 type Draft = { -readonly [Name in keyof ChangeRecord]: ChangeRecord[Name] };
 
@@ -35,6 +32,12 @@ export function withHeaders(record: ChangeRecord, headers: readonly Header[]): C
   return copy;
 }
 
+export function withoutHeaders(record: ChangeRecord, names: readonly string[]): ChangeRecord {
+  if (record.headers.length === 0) return record;
+  const kept = record.headers.filter(({ name }) => !names.includes(name));
+  return withHeaders(record, kept);
+}
+
 /** The key or the value: what a class's `$Key` or `$Value` chooses. */
 export interface Part {
   readonly name: 'key' | 'value';
@@ -43,6 +46,7 @@ export interface Part {
   replace(record: ChangeRecord, schema: Schema | null, value: Value): ChangeRecord;
 }
 
+// Spelt out twice: a property named by a variable would be looked up anew for each record.
 export const KEY: Part = {
   name: 'key',
   schemaOf: (record) => record.keySchema,
@@ -82,27 +86,6 @@ export function requireStruct(schema: Schema, what: string): StructSchema {
   );
 }
 
-/** Where an envelope has its two images of a row. */
-export interface Images {
-  readonly envelope: StructSchema;
-  readonly row: StructSchema;
-  readonly before: number;
-  readonly after: number;
-}
-
-/** Undefined unless it is an envelope. A flattened one keeps the name, but is none. */
-export const imagesOf = memoize((envelope: Schema): Images | undefined => {
-  if (envelope.type !== 'struct' || !envelope.name?.endsWith('.Envelope')) return undefined;
-  const [before, after] = [fieldIndex(envelope, 'before'), fieldIndex(envelope, 'after')];
-  const row = envelope.fields[after < 0 ? before : after]?.schema;
-  return row?.type === 'struct' ? { envelope, row, before, after } : undefined;
-});
-
-/** Null also if an earlier transform has dropped that image. */
-export function readImage(envelope: Struct, index: number): Struct | null {
-  return index < 0 ? null : (readField(envelope, index) as Struct | null);
-}
-
 /** False for DDL and the like, which cannot be expected to have a table's columns. */
 export function carriesRow({ kind }: ChangeRecord): boolean {
   return kind !== 'ddl' && kind !== 'truncate' && !isBookkeeping(kind);
@@ -112,10 +95,4 @@ export function noSuchField(name: string, what: string): Error {
   return new Error(
     `${what} has no field ${name}. Correct the name, or limit the transform with a predicate.`,
   );
-}
-
-export function withoutHeaders(record: ChangeRecord, names: readonly string[]): ChangeRecord {
-  if (record.headers.length === 0) return record;
-  const kept = record.headers.filter(({ name }) => !names.includes(name));
-  return withHeaders(record, kept);
 }

@@ -23,7 +23,7 @@ const VARIABLES: Record<string, (record: ChangeRecord) => unknown> = {
   header: ({ headers }) => presentHeaders(headers),
 };
 
-export type Script = (record: ChangeRecord) => unknown;
+type Script = (record: ChangeRecord) => unknown;
 
 export const expression: OptionType<Script> = {
   expected: 'a JavaScript expression',

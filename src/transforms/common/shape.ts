@@ -5,6 +5,7 @@ import type { Field, Schema, SchemaTraits, Struct, StructSchema } from '../../re
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
 import { memoize } from './memoize.js';
+import { type Part, structOf } from './records.js';
 
 export interface TracedField extends Field {
   /** Where the source had it, such as `after.email`, if a transform has renamed or moved it. */
@@ -135,4 +136,16 @@ export function nested(field: TracedField, index: number, shape: Shape): Member 
     return inner && shape.view(inner, record);
   };
   return { name: field.name, lineage: field.lineage, schema: shape.schema, compute };
+}
+
+/** The record with its key or value seen through the shape for its schema. A null stays. */
+export function reshape(
+  part: Part,
+  record: ChangeRecord,
+  shapeFor: (schema: StructSchema) => Shape,
+): ChangeRecord {
+  const input = structOf(part, record);
+  if (!input) return record;
+  const shape = shapeFor(input.schema);
+  return part.replace(record, shape.schema, shape.view(input, record));
 }

@@ -5,8 +5,9 @@ import { arraySchema, optional } from '../../record/schema.js';
 import type { Schema, Struct, Value } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
 import { toPlain } from '../../record/plain.js';
+import { imagesOf, readImage } from '../common/envelope.js';
 import { PREFIX } from '../common/options.js';
-import { imagesOf, readImage, withHeaders } from '../common/records.js';
+import { withHeaders } from '../common/records.js';
 import { defineTransform } from '../transform.js';
 
 const options = defineOptions({

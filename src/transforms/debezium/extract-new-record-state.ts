@@ -1,14 +1,15 @@
 import type { Logger } from '../../monitor/logger.js';
 import type { ChangeRecord, Header } from '../../record/change-record.js';
 import { fieldIndex, optional, required } from '../../record/schema.js';
-import type { Schema, Struct, StructSchema } from '../../record/schema.js';
+import type { Schema, Struct } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
+import { imagesOf, readImage } from '../common/envelope.js';
 import { BoundedCache, memoize } from '../common/memoize.js';
 import { FieldPath } from '../common/path.js';
 import { isWithin, keepStored } from '../common/privacy.js';
-import { copyOf, imagesOf, KEY, noSuchField, VALUE } from '../common/records.js';
-import { type Part, readImage, structOf, withHeaders } from '../common/records.js';
-import { basicsOf, type Member, membersOf, Shape } from '../common/shape.js';
+import { copyOf, KEY, noSuchField, VALUE } from '../common/records.js';
+import { type Part, withHeaders } from '../common/records.js';
+import { basicsOf, type Member, membersOf, reshape, Shape } from '../common/shape.js';
 import { defineTransform, type Transform } from '../transform.js';
 import { deleteHandlingOf, options } from './extract-new-record-state-options.js';
 import type { DeleteHandling, Reference, Settings } from './extract-new-record-state-options.js';
@@ -146,15 +147,13 @@ class Unwrapper implements Transform {
   }
 
   private narrow(part: Part, record: ChangeRecord, names: readonly string[]): ChangeRecord {
-    const input = structOf(part, record);
-    if (!input) return record;
-    const from: StructSchema = input.schema;
-    const shape = this.narrowings(from).get(names.join('\0'), () => {
-      const stays = ({ name, schema }: Member): boolean =>
-        !names.includes(name) || (this.settings.dropsOnlyOptional && !schema.optional);
-      return new Shape(basicsOf(from), membersOf(from).filter(stays));
-    });
-    return part.replace(record, shape.schema, shape.view(input, record));
+    return reshape(part, record, (from) =>
+      this.narrowings(from).get(names.join('\0'), () => {
+        const stays = ({ name, schema }: Member): boolean =>
+          !names.includes(name) || (this.settings.dropsOnlyOptional && !schema.optional);
+        return new Shape(basicsOf(from), membersOf(from).filter(stays));
+      }),
+    );
   }
 }
 

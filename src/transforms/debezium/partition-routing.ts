@@ -2,11 +2,12 @@ import { integer, named } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { ChangeRecord } from '../../record/change-record.js';
 import type { Schema, Struct } from '../../record/schema.js';
+import { imagesOf } from '../common/envelope.js';
 import { javaHash, murmurHash } from '../common/java-hash.js';
 import { memoize } from '../common/memoize.js';
 import { names, PREFIX } from '../common/options.js';
 import { FieldPath } from '../common/path.js';
-import { copyOf, imagesOf } from '../common/records.js';
+import { copyOf } from '../common/records.js';
 import { defineTransform } from '../transform.js';
 
 const LARGEST_INT = 0x7fffffff;

@@ -1,9 +1,10 @@
 import { defineOptions, type OptionType } from '../../config/option.js';
 import type { Field, Schema, Struct, StructSchema, Value } from '../../record/schema.js';
+import { imagesOf } from '../common/envelope.js';
 import { BoundedCache, memoize } from '../common/memoize.js';
 import { PREFIX, tuples } from '../common/options.js';
 import { FieldPath } from '../common/path.js';
-import { imagesOf, VALUE } from '../common/records.js';
+import { VALUE } from '../common/records.js';
 import { converted, fieldReader, membersOf, nested, Shape } from '../common/shape.js';
 import { plusMillis, toMillis, twoDigits, UNITS_PER_MS } from '../common/time.js';
 import { offsetIn, Zone } from '../common/zone.js';

@@ -4,8 +4,8 @@ import type { Schema, StructSchema } from '../../record/schema.js';
 import { type CastType, conversion } from '../common/conversions.js';
 import { memoize } from '../common/memoize.js';
 import { definePartTransform, PREFIX, tuples, useDefaults } from '../common/options.js';
-import { carriesRow, structOf } from '../common/records.js';
-import { basicsOf, converted, fieldReader, membersOf, Shape } from '../common/shape.js';
+import { carriesRow } from '../common/records.js';
+import { basicsOf, converted, fieldReader, membersOf, reshape, Shape } from '../common/shape.js';
 
 const castType = oneOf<CastType>(
   'int8',
@@ -71,17 +71,13 @@ export default definePartTransform({
     });
     return {
       apply(record) {
+        if (!wholeType) return reshape(part, record, shapeFor);
         const value = part.of(record);
         if (value === null) return record;
-        if (wholeType) {
-          const from = part.schemaOf(record)!;
-          if (from.type === 'struct' && !carriesRow(record)) return record;
-          const { schema, convert } = wholeCast(from);
-          return part.replace(record, schema, convert(value));
-        }
-        const input = structOf(part, record)!;
-        const shape = shapeFor(input.schema);
-        return part.replace(record, shape.schema, shape.view(input, record));
+        const from = part.schemaOf(record)!;
+        if (from.type === 'struct' && !carriesRow(record)) return record;
+        const { schema, convert } = wholeCast(from);
+        return part.replace(record, schema, convert(value));
       },
     };
   },

@@ -4,8 +4,7 @@ import type { StructSchema } from '../../record/schema.js';
 import { memoize } from '../common/memoize.js';
 import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
 import { FieldPath } from '../common/path.js';
-import { structOf } from '../common/records.js';
-import { basicsOf, type Member, Shape } from '../common/shape.js';
+import { basicsOf, type Member, reshape, Shape } from '../common/shape.js';
 
 const options = defineOptions({
   title: 'Transform `Flatten`',
@@ -43,13 +42,6 @@ export default definePartTransform({
   options,
   create({ delimiter, useDefaults }, { part }) {
     const shapeFor = memoize((schema: StructSchema) => flatten(schema, delimiter, useDefaults));
-    return {
-      apply(record) {
-        const input = structOf(part, record);
-        if (!input) return record;
-        const shape = shapeFor(input.schema);
-        return part.replace(record, shape.schema, shape.view(input, record));
-      },
-    };
+    return { apply: (record) => reshape(part, record, shapeFor) };
   },
 });

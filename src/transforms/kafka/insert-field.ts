@@ -3,8 +3,7 @@ import { defineOptions } from '../../config/option.js';
 import type { PrimitiveType, StructSchema } from '../../record/schema.js';
 import { memoize } from '../common/memoize.js';
 import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
-import { structOf } from '../common/records.js';
-import { basicsOf, type Member, membersOf, Shape } from '../common/shape.js';
+import { basicsOf, type Member, membersOf, reshape, Shape } from '../common/shape.js';
 import { CONNECT_TIMESTAMP } from '../common/time.js';
 
 const options = defineOptions({
@@ -71,13 +70,6 @@ export default definePartTransform({
       (schema: StructSchema) =>
         new Shape(basicsOf(schema), [...membersOf(schema, values.useDefaults), ...added]),
     );
-    return {
-      apply(record) {
-        const input = structOf(part, record);
-        if (!input) return record;
-        const shape = shapeFor(input.schema);
-        return part.replace(record, shape.schema, shape.view(input, record));
-      },
-    };
+    return { apply: (record) => reshape(part, record, shapeFor) };
   },
 });

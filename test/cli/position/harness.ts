@@ -50,7 +50,7 @@ export class Operator extends Deployment {
   }
 }
 
-export const rowsOf = (records) => records.map(({ value }) => value.after);
+const rowsOf = (records) => records.map(({ value }) => value.after);
 
 /** The end of the binlog, as an operator would type it. */
 export async function here(mysql) {

@@ -12,7 +12,7 @@ export const REGION = 'eu-west-1';
 /** The access key is all that is checked. Any but these two is unknown. */
 const [FULL_ACCESS, WRITE_ONLY] = ['FULLACCESS', 'WRITEONLY'];
 
-export interface Fault extends Problem {
+interface Fault extends Problem {
   /** `entries` by default. With `replies`, the request is stored and its connection dropped. */
   hits?: 'entries' | 'requests' | 'replies';
   /** Strikes every nth, */

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { TcpProxy } from '../../servers/proxy.js';
 import type { Properties } from '../../support/properties.js';
 
@@ -16,4 +17,17 @@ export interface Broker {
   readonly pid?: () => number;
   /** Gives all of a topic, each key's messages in order. A tombstone's value is empty. */
   read(topic: string, take: (key: string, value: string) => void): Promise<void>;
+}
+
+/** An emulator's data is in memory, so only its listener goes, and the proxy plays the outage. */
+export function emulatedCrash(
+  emulator: { crash(): Promise<unknown> },
+  proxy: TcpProxy,
+): Broker['crash'] {
+  return async (downMs) => {
+    await emulator.crash();
+    proxy.cut({ refuse: true });
+    await sleep(downMs);
+    proxy.resume();
+  };
 }

@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { REGION, useDummyCredentials } from '../../servers/aws/front.js';
 import { startKinesis } from '../../servers/kinesis.js';
 import { startProxy } from '../../servers/proxy.js';
 import { LOOPBACK } from '../../support/ports.js';
-import type { Broker } from './broker.js';
+import { type Broker, emulatedCrash } from './broker.js';
 
 export async function start(): Promise<Broker> {
   useDummyCredentials();
@@ -21,12 +20,7 @@ export async function start(): Promise<Broker> {
       await emulator.createStream(topic);
       emulator.fail(topic, { code: 'ProvisionedThroughputExceededException', every: 1000 });
     },
-    async crash(downMs) {
-      await emulator.crash();
-      proxy.cut({ refuse: true });
-      await sleep(downMs);
-      proxy.resume();
-    },
+    crash: emulatedCrash(emulator, proxy),
     async read(topic, take) {
       for (const { key, value } of await emulator.records(topic)) take(key!, String(value));
     },

@@ -1,8 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { startProxy } from '../../servers/proxy.js';
 import { PUBSUB_PROJECT, startPubsub } from '../../servers/pubsub.js';
 import { LOOPBACK } from '../../support/ports.js';
-import type { Broker } from './broker.js';
+import { type Broker, emulatedCrash } from './broker.js';
 
 export async function start(): Promise<Broker> {
   const emulator = await startPubsub();
@@ -19,12 +18,7 @@ export async function start(): Promise<Broker> {
     retriesRepeat: true,
     createTopic: emulator.createTopic,
     pid: emulator.pid,
-    async crash(downMs) {
-      await emulator.crash();
-      proxy.cut({ refuse: true });
-      await sleep(downMs);
-      proxy.resume();
-    },
+    crash: emulatedCrash(emulator, proxy),
     async read(topic, take) {
       for (const { key, value } of await emulator.messages(topic)) take(key, String(value));
     },
