@@ -25,6 +25,17 @@ export async function createClient(options: RedisOptions): Promise<Client> {
     : new Redis({ ...once, ...node, ...addresses[0], retryStrategy: () => null });
 }
 
+export async function logIn(client: Client): Promise<void> {
+  // The event has the cause; the rejection says only that the connection is closed.
+  let cause: unknown;
+  client.on('error', (error: Error & { lastNodeError?: Error }) => {
+    cause ??= error.lastNodeError ?? error;
+  });
+  await client.connect().catch((error: unknown) => (cause ??= error));
+  // A database that cannot be selected is only an event, and would leave us in another.
+  if (cause) throw cause;
+}
+
 async function tlsOptions(options: RedisOptions): Promise<ConnectionOptions | undefined> {
   const { tls, verifiesHost, trustStore, trustStorePassword, keyStore, keyStorePassword } = options;
   if (!tls) return undefined;

@@ -1,6 +1,6 @@
 import { defineSink, FatalError, messageOf } from '../../src/index.js';
 import type { Message, SendFailure, Sink, SinkLimits } from '../../src/index.js';
-import { createClient, type Client } from './connect.js';
+import { type Client, createClient, logIn } from './connect.js';
 import { redisOptions, type RedisOptions } from './options.js';
 
 /** The server's default `proto-max-bulk-len`. */
@@ -116,13 +116,7 @@ class RedisSink implements Sink {
 
   private async connect(): Promise<Client> {
     const client = (this.client = await createClient(this.options));
-    // The reason comes as an event; `connect` itself says only that the connection is closed.
-    await new Promise((resolve, reject) => {
-      client.on('error', (error: Error & { lastNodeError?: Error }) =>
-        reject(error.lastNodeError ?? error),
-      );
-      client.connect().then(resolve, reject);
-    });
+    await logIn(client);
     return client;
   }
 

@@ -1,8 +1,8 @@
 import { createCluster } from '../../../sinks/kafka/client.js';
 import type { ValuesOf } from '../../config/option.js';
 import type { Settings } from '../../config/settings.js';
-import type { stateOptions } from '../options.js';
 import { LeasedStore, type LeaseOptions } from '../leased/leased-store.js';
+import type { stateOptions } from '../options.js';
 import type { CreateStore } from '../store.js';
 import { KafkaBackend } from './backend.js';
 import { readStoreClient, STORE_SERVERS_KEY } from './client.js';

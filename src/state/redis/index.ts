@@ -1,6 +1,6 @@
 import type { Settings } from '../../config/settings.js';
-import { stateOptions } from '../options.js';
 import { LeasedStore, type LeaseOptions } from '../leased/leased-store.js';
+import { stateOptions } from '../options.js';
 import type { CreateStore } from '../store.js';
 import { RedisBackend } from './backend.js';
 import { readRedisLogin } from './login.js';

@@ -11,17 +11,10 @@ export function readRedisLogin(settings: Settings, prefix: string): RedisOptions
 
 /** The signal closes the connection, and must do so after a failure too. */
 export async function connectRedis(options: RedisOptions, signal: AbortSignal): Promise<Client> {
-  const { createClient } = await import('../../../sinks/redis/connect.js');
+  const { createClient, logIn } = await import('../../../sinks/redis/connect.js');
   const client = await createClient(options);
   signal.throwIfAborted();
   signal.addEventListener('abort', () => client.disconnect());
-  // The event has the cause; the rejection says only that the connection is closed.
-  let cause: unknown;
-  client.on('error', (error: Error & { lastNodeError?: Error }) => {
-    cause ??= error.lastNodeError ?? error;
-  });
-  await client.connect().catch((error: unknown) => (cause ??= error));
-  // A database that cannot be selected is only an event, and would leave us in another.
-  if (cause) throw cause;
+  await logIn(client);
   return client;
 }
