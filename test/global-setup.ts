@@ -48,12 +48,10 @@ const installers = [
 
 export default async function setup() {
   Object.assign(process.env, NO_CLOUD_METADATA);
-  for (const install of installers) {
-    try {
-      await install();
-    } catch (error) {
-      if (!(error instanceof Unobtainable)) throw error;
-      console.error(`${error.message} Until then, the tests that need it fail.`);
-    }
-  }
+  await Promise.all(installers.map((install) => install().catch(warnIfUnobtainable)));
+}
+
+function warnIfUnobtainable(error) {
+  if (!(error instanceof Unobtainable)) throw error;
+  console.error(`${error.message} Until then, the tests that need it fail.`);
 }

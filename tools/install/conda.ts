@@ -1,6 +1,9 @@
 import { run } from '../support/child.js';
 import { cached } from './cache.js';
+import { oneAtATime } from './one-at-a-time.js';
 import { Unobtainable, findProgram } from './programs.js';
+
+const inTurn = oneAtATime();
 
 export const findConda = (): string | undefined => findProgram('micromamba', 'mamba', 'conda');
 
@@ -15,6 +18,8 @@ export function condaPackages(name: string, specs: string[]): Promise<string> {
       );
     }
     const channel = ['--override-channels', '--channel', 'conda-forge'];
-    return run([conda, 'create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...specs]);
+    return inTurn(() =>
+      run([conda, 'create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...specs]),
+    );
   });
 }

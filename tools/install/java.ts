@@ -6,14 +6,22 @@ import { projectPath } from '../support/project.js';
 import { aptPackages } from './apt.js';
 import { cacheDir, cached } from './cache.js';
 import { condaPackages, findConda } from './conda.js';
+import { oneAtATime } from './one-at-a-time.js';
 import { findProgram } from './programs.js';
 
 const OLDEST_JAVA = 17;
 const SYSTEM_AUTHORITIES = '/etc/ssl/certs/ca-certificates.crt';
 
 /** Trades peak speed for a quick start and a small heap: right for tests, wrong for benchmarks. */
-export const QUICK_JVM = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '-XX:-UsePerfData'];
+export const QUICK_JVM = [
+  '-XX:TieredStopAtLevel=1',
+  '-XX:+UseSerialGC',
+  '-XX:-UsePerfData',
+  '-XX:+UnlockDiagnosticVMOptions',
+  '-XX:-BytecodeVerificationRemote',
+];
 
+const inTurn = oneAtATime();
 let javaHome: Promise<string> | undefined;
 
 /** The path of a JDK program: the machine's if it has a recent JDK, else one installed for us. */
@@ -59,7 +67,8 @@ export async function mavenClassPath(name: string, request: MavenRequest): Promi
     const home = path.resolve(await jdkProgram('java'), '../..');
     const env = { JAVA_HOME: home, MAVEN_OPTS: await mavenOptions(home) };
     const goal = ['dependency:copy-dependencies', '-DoutputDirectory=lib'];
-    await run([await findOrInstallMaven(), '--quiet', '--batch-mode', ...goal], { cwd: dir, env });
+    const maven = await findOrInstallMaven();
+    await inTurn(() => run([maven, '--quiet', '--batch-mode', ...goal], { cwd: dir, env }));
   });
   return path.join(installed, 'lib', '*');
 }

@@ -56,7 +56,8 @@ export async function installPubsub(): Promise<string> {
     const options = { cwd, env: { CGO_ENABLED: '0', GOFLAGS: '-mod=mod -buildvcs=false' } };
     await run([go, 'mod', 'init', 'emulator'], options);
     await run([go, 'get', `cloud.google.com/go/pubsub/v2@v${PSTEST_VERSION}`], options);
-    await run([go, 'build'], options);
+    // Debugging information is a good part of the compiler's work.
+    await run([go, 'build', '-gcflags=all=-dwarf=false', '-ldflags=-w'], options);
   });
   return path.join(installed, 'emulator');
 }
