@@ -5,6 +5,7 @@ import { tempDir } from './support/cleanup.js';
 import { LOOPBACK } from './support/ports.js';
 import { projectPath } from './support/project.js';
 import { type Properties, writeProperties } from './support/properties.js';
+import { IS_UNDER_TEST } from './support/under-test.js';
 
 export interface GatewayOptions extends Pick<ChildOptions, 'env' | 'onLine'> {
   /** Written to `config/application.properties`. Without them no file is written. */
@@ -51,7 +52,9 @@ export function startGateway(options: GatewayOptions = {}): Gateway {
   const { nodeArgs = [], args = ['run'] } = options;
   const main = projectPath('dist/src/cli/main.js');
   const port = options.properties?.['quarkus.http.port'] === undefined ? '0' : undefined;
-  const env = { QUARKUS_HTTP_PORT: port, ...options.env };
+  // Node parses the machine's own authorities at each start, and no test's server is signed by one.
+  const authorities = IS_UNDER_TEST ? { NODE_EXTRA_CA_CERTS: undefined } : {};
+  const env = { QUARKUS_HTTP_PORT: port, ...authorities, ...options.env };
   const command: Command = [process.execPath, ...nodeArgs, main, ...args];
   return new Gateway('Tailrace', command, { ...options, env });
 }

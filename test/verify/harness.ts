@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { Deployment, errorOf, series } from '../e2e/harness.js';
 
@@ -39,12 +40,16 @@ export class Audited extends Deployment {
   }
 }
 
-/** Runs `statement(n)` for n = 1, 2, … without a pause, until the returned function is called. */
+/** Runs `statement(n)` for n = 1, 2, … until the returned function is called. */
 export async function keepWriting(mysql, statement) {
   const connection = await mysql.connect('shop');
   const state = { isStopped: false };
   const writing = (async () => {
-    for (let n = 1; !state.isStopped; n++) await connection.query(statement(n));
+    for (let n = 1; !state.isStopped; n++) {
+      await connection.query(statement(n));
+      // Still many writes in each step of a comparison, without taking a core from it.
+      await sleep(1);
+    }
   })().finally(() => connection.destroy());
   const stop = () => {
     state.isStopped = true;

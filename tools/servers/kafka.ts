@@ -1,5 +1,7 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import kafkajs, { type Admin, type Kafka } from 'kafkajs';
+import { cached } from '../install/cache.js';
 import { QUICK_JVM, jdkProgram, mavenClassPath } from '../install/java.js';
 import { Child, type Command, run } from '../support/child.js';
 import { removeDir, tempDir } from '../support/cleanup.js';
@@ -83,14 +85,14 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
 
   const brokers = await Promise.all(
     nodes.map(async (node) => {
-      const config = writeProperties(path.join(dir, `${node.id}.properties`), {
+      const data = path.join(dir, String(node.id));
+      fs.cpSync(await emptyStorage(java, node, secure), data, { recursive: true });
+      const config = writeProperties(`${data}.properties`, {
         ...nodeConfig(node, nodes),
-        'log.dirs': path.join(dir, String(node.id)),
+        'log.dirs': data,
         ...(certificates && securityConfig(certificates)),
         ...options.config,
       });
-      const format = ['format', '-t', CLUSTER_ID, '-c', config, ...(secure ? ADD_SCRAM_USERS : [])];
-      await run([...java, 'kafka.tools.StorageTool', ...format], { name: 'Kafka storage tool' });
       return startBroker(node, [...java, 'kafka.Kafka', config]);
     }),
   );
@@ -138,6 +140,20 @@ async function planNode(id: number, secure: boolean): Promise<KafkaNode> {
     ...(secure && (await secureListeners())),
   };
   return { id, listeners };
+}
+
+/** A formatted log directory, to be copied. It names the node, but none of its ports or peers. */
+async function emptyStorage(java: Command, node: KafkaNode, secure: boolean): Promise<string> {
+  const name = `data-kafka-${VERSION}-node-${node.id}-${secure ? 'scram' : 'plain'}`;
+  const home = await cached(name, (dir) => {
+    const config = writeProperties(path.join(dir, 'format.properties'), {
+      ...nodeConfig(node, [node]),
+      'log.dirs': path.join(dir, 'data'),
+    });
+    const format = ['format', '-t', CLUSTER_ID, '-c', config, ...(secure ? ADD_SCRAM_USERS : [])];
+    return run([...java, 'kafka.tools.StorageTool', ...format], { name: 'Kafka storage tool' });
+  });
+  return path.join(home, 'data');
 }
 
 function nodeConfig({ id, listeners }: KafkaNode, nodes: KafkaNode[]): Properties {

@@ -4,10 +4,19 @@ import { type Connection, type RowDataPacket, createConnection } from 'mysql2/pr
 import { Child, type Command } from '../support/child.js';
 import { removeDir, tempDir } from '../support/cleanup.js';
 import { LOOPBACK, freePort } from '../support/ports.js';
+import { IS_UNDER_TEST } from '../support/under-test.js';
 import { type MysqlVersion, installMysql, isMariadb } from './mysql-install.js';
 
 export { CAPTURE_PASSWORD, CAPTURE_USER, MYSQL_VERSIONS } from './mysql-install.js';
 export type { MysqlVersion };
+
+/** They halve the work of a start, and leave the data in the page cache, which outlives a kill. */
+const QUICK_MYSQL = [
+  '--performance-schema=OFF',
+  '--innodb-flush-method=nosync',
+  '--innodb-use-native-aio=OFF',
+  '--innodb-log-writer-threads=OFF',
+];
 
 export interface MysqlOptions {
   version?: MysqlVersion;
@@ -116,6 +125,7 @@ export async function startMysql(options: MysqlOptions = {}): Promise<MysqlServe
 function mysqlArgs(gtids: boolean): string[] {
   return [
     '--mysqlx=0',
+    ...(IS_UNDER_TEST ? QUICK_MYSQL : []),
     ...(gtids ? ['--gtid-mode=ON', '--enforce-gtid-consistency=ON'] : ['--gtid-mode=OFF']),
   ];
 }

@@ -9,8 +9,8 @@ const HIGH_WATERMARK = /SHOW (BINARY LOG|MASTER) STATUS/;
 const CHUNK = 'SELECT `id`,`pad`';
 
 describe.each(SERVERS)('%s', (_, options) => {
-  const mysql = useMysql(options);
   const isMariaDb = options.version !== undefined;
+  const mysql = useMysql({ ...options, args: isMariaDb ? [] : ['--performance-schema=ON'] });
   const table = () => mysql.shop('SELECT * FROM items ORDER BY id');
 
   test('an idle server is backfilled in key order, also after a rotation and a restart of ours', async () => {
