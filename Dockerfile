@@ -5,7 +5,7 @@ FROM ${BASE_IMAGE} AS build
 WORKDIR /opt/tailrace
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
-COPY tsconfig.json ./
+COPY tsconfig.json rolldown.config.js ./
 COPY src src
 COPY sinks sinks
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund

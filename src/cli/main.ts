@@ -3,9 +3,8 @@ import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import { closest, distance } from 'fastest-levenshtein';
-import { check } from './check.js';
 import { addPositionCommand } from './position/command.js';
-import { run, type RunOptions } from './run.js';
+import type { RunOptions } from './run.js';
 import type { SnapshotOptions } from './snapshot-request.js';
 import type { StatusOptions } from './status.js';
 import type { VerifyOptions } from './verify.js';
@@ -33,15 +32,19 @@ program
   .option('--until-current', 'exit once all that was committed before the start is delivered')
   // As the default command, it is also given whatever is not the name of another.
   .allowExcessArguments()
-  .action((options: RunOptions, { args: [word] }: Command) => {
+  .action(async (options: RunOptions, { args: [word] }: Command) => {
     if (word !== undefined) refuse(word);
-    return withGateway(program.opts<CommonOptions>(), (gateway) => run(gateway, options));
+    const { run } = await import('./run.js');
+    await withGateway(program.opts<CommonOptions>(), (gateway) => run(gateway, options));
   });
 
 program
   .command('check')
   .description('test the properties, the server and the sink, and list what would be captured')
-  .action(() => withGateway(program.opts<CommonOptions>(), check));
+  .action(async () => {
+    const { check } = await import('./check.js');
+    await withGateway(program.opts<CommonOptions>(), check);
+  });
 
 const STEERING = ['pause', 'resume', 'stop', 'watch'];
 const steering = (name: string, help: string): Option =>

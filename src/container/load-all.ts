@@ -2,7 +2,6 @@
 // missing addon fails the build and not the one user who needs it.
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { sinkLoaders } from '../../sinks/index.js';
 
 const manifest = createRequire(import.meta.url)('../../../package.json') as Record<
   'dependencies' | 'optionalDependencies',
@@ -12,10 +11,8 @@ const manifest = createRequire(import.meta.url)('../../../package.json') as Reco
 const packages = Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }).filter(
   (name) => !/^@(?:aws|smithy)/.test(name),
 );
-const sinks = new URL('../../sinks/', import.meta.url);
-const sinkModules = readdirSync(sinks, { recursive: true, encoding: 'utf8' })
-  .filter((file) => file.endsWith('.js'))
-  .map((file) => new URL(file, sinks).href);
+const directory = new URL('../chunks/', import.meta.url);
+const chunks = readdirSync(directory).map((file) => new URL(file, directory).href);
 
-for (const specifier of [...packages, ...sinkModules]) await import(specifier);
-console.log(`Loaded ${packages.length} packages and ${Object.keys(sinkLoaders).join(', ')}.`);
+for (const specifier of [...packages, ...chunks]) await import(specifier);
+console.log(`Loaded ${packages.length} packages and ${chunks.length} modules.`);

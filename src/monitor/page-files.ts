@@ -1,5 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { extname } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import type { Reply } from './route.js';
 
 const TYPES: Readonly<Record<string, string>> = {
@@ -20,11 +22,14 @@ const POLICY = [
   "trusted-types 'none'",
 ].join('; ');
 
+const manifest = createRequire(import.meta.url).resolve('tailrace/package.json');
+const BUILT = new URL('dist/src/monitor/', pathToFileURL(manifest));
+
 export async function fileReply(name: string): Promise<Reply> {
   return {
     status: 200,
     contentType: `${TYPES[extname(name)]}; charset=utf-8`,
     headers: { 'Content-Security-Policy': POLICY },
-    body: await readFile(new URL(name, import.meta.url), 'utf8'),
+    body: await readFile(new URL(name, BUILT), 'utf8'),
   };
 }

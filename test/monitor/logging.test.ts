@@ -5,7 +5,7 @@ import { formatReadable } from '../../src/monitor/readable.js';
 import { tempDir } from '../../tools/support/cleanup.js';
 import { projectPath } from '../../tools/support/project.js';
 
-const built = (name) => JSON.stringify(pathToFileURL(projectPath('dist/src', name)));
+const built = (name) => JSON.stringify(pathToFileURL(projectPath('build/src', name)));
 
 /** Runs the statements with a real logger in a process that is then killed, so nothing flushes. */
 function logged(statements, env = {}, setUp = '') {

@@ -9,7 +9,7 @@ import { tempDir } from '../../tools/support/cleanup.js';
 import { projectPath } from '../../tools/support/project.js';
 import { until } from '../../tools/support/until.js';
 
-const built = JSON.stringify(pathToFileURL(projectPath('dist/src/state/file-store.js')));
+const built = JSON.stringify(pathToFileURL(projectPath('build/src/state/file-store.js')));
 
 /** Saves 1, 2, 3… with new schemas on each odd number, and prints each number once it is saved. */
 function startWriter(options, { prelude = '', saves = Infinity } = {}) {

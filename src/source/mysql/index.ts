@@ -3,8 +3,6 @@ import type { Settings } from '../../config/settings.js';
 import { signalOptions } from '../../engine/signals/options.js';
 import type { Source, SourceContext } from '../source.js';
 import { backfillOptions, loadOptions } from './backfill/options.js';
-import { Capture } from './capture.js';
-import { checkSource } from './check/index.js';
 import { configureColumnConverters, converterOptionGroups } from './columns/converters.js';
 import { valueOptions } from './columns/options.js';
 import { printedValues } from './columns/printed.js';
@@ -82,14 +80,26 @@ export function configureMysql(settings: Settings): (context: SourceContext) => 
     return {
       name: names.prefix,
       connector: records.connector,
-      check: (saved) => checkSource(connection, capture, saved as MysqlCheckpoint | undefined),
+      check: async (saved) =>
+        (await import('./check/index.js')).checkSource(
+          connection,
+          capture,
+          saved as MysqlCheckpoint | undefined,
+        ),
       takeOver: async (state) =>
         (await import('./takeover/index.js')).takeOver(connection, capture, state),
       positions: async () =>
         new (await import('./rewind/index.js')).MysqlPositions(connection, capture),
       auditing: async () => (await import('./audit/index.js')).auditing(connection, capture),
-      read: (saved, options) =>
-        new Capture(connection, capture, saved as MysqlCheckpoint | undefined, options).read(),
+      async *read(saved, options) {
+        const { Capture } = await import('./capture.js');
+        yield* new Capture(
+          connection,
+          capture,
+          saved as MysqlCheckpoint | undefined,
+          options,
+        ).read();
+      },
     };
   };
 }

@@ -45,7 +45,7 @@ export function standBy(store) {
   return standby;
 }
 
-const built = (file) => JSON.stringify(pathToFileURL(projectPath(`dist/src/${file}`)));
+const built = (file) => JSON.stringify(pathToFileURL(projectPath(`build/src/${file}`)));
 
 /**
  * A process that saves 1, 2, 3… from the saved position, with new schemas on each odd number, and
