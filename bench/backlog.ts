@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Gateway, captureProperties, kafkaProperties } from '../tools/gateway.js';
 import { type KafkaCluster, type KafkaSecurity, startKafka } from '../tools/servers/kafka.js';
-import { startMysql } from '../tools/servers/mysql.js';
+import { type MysqlServer, startMysql } from '../tools/servers/mysql.js';
 import { tempDir } from '../tools/support/cleanup.js';
 import type { Properties } from '../tools/support/properties.js';
 import { until } from '../tools/support/until.js';
@@ -13,7 +13,6 @@ import type { Product } from './products.js';
 import { resourceUsage } from './usage.js';
 import type { Workload } from './workload.js';
 
-const PARTITIONS = 3;
 const POLL = { intervalMs: 40, timeoutMs: 120_000 };
 export const FAST_SERVER = [
   '--innodb-buffer-pool-size=2G',
@@ -51,6 +50,7 @@ export interface Measurement {
 }
 
 export interface Backlog {
+  mysql: MysqlServer;
   /** Times one product from its saved position, into empty topics. */
   drain(product: Product, more?: Properties): Promise<Measurement>;
   /** Records a second of a client that only reads the source, and of one that only sends. */
@@ -106,13 +106,14 @@ export async function loadBacklog(
   };
 
   return {
+    mysql,
     stop: mysql.stop,
     async ceilings() {
       const readMs = await (workload.stream
         ? timeLogRead(mysql, start)
         : timeTableRead(mysql, tables));
       const requests = storedRequests(kafka.logDir, topics);
-      await recreateTopics(kafka, topics);
+      await recreateTopics(kafka, topics, workload.partitions);
       const sendMs = await timeRequests(kafka, requests);
       const stored = await countRecords(kafka, topics);
       if (stored !== workload.records) throw new Error(`The broker took ${stored} records again.`);
@@ -122,7 +123,7 @@ export async function loadBacklog(
       const dir = tempDir('run');
       const position = positions.get(product.name);
       if (position) fs.cpSync(position, dir, { recursive: true });
-      await recreateTopics(kafka, topics);
+      await recreateTopics(kafka, topics, workload.partitions);
       const launch = await product.launcher();
       const all = { ...properties, ...more };
       const isTransactional = all['tailrace.delivery'] === 'exactly-once';
@@ -190,12 +191,16 @@ export async function countRecords({ admin }: KafkaCluster, topics: string[]): P
   return partitions.flat().reduce((sum, { high }) => sum + Number(high), 0);
 }
 
-export async function recreateTopics(kafka: KafkaCluster, topics: string[]): Promise<void> {
+export async function recreateTopics(
+  kafka: KafkaCluster,
+  topics: string[],
+  numPartitions = 3,
+): Promise<void> {
   const { admin } = kafka;
   const old = (await admin.listTopics()).filter((topic) => topics.includes(topic));
   if (old.length) await admin.deleteTopics({ topics: old });
   const request = {
-    topics: topics.map((topic) => ({ topic, numPartitions: PARTITIONS })),
+    topics: topics.map((topic) => ({ topic, numPartitions })),
     waitForLeaders: false,
   };
   await until('the topics to be created', () => admin.createTopics(request));

@@ -10,6 +10,7 @@ import { type BenchOptions, parseOptions } from './options.js';
 import { debezium, type Product, tailrace } from './products.js';
 import { profileArgs, summariseProfile } from './profile.js';
 import { formatNumber, formatReport, median } from './report.js';
+import { compareScales } from './scaling.js';
 import { compareWithClient } from './sink-comparison.js';
 import { compareVariants } from './variants.js';
 import type { Workload } from './workload.js';
@@ -22,6 +23,7 @@ await runScript(async () => {
   if (options.sink) return compareWithClient(options.sink, options);
   const kafka = await startBroker(options.workloads.some(({ usesTls }) => usesTls));
   if (options.latency) return compareLatency(productsOf(options), kafka, options);
+  if (options.scaling) return compareScales(kafka, options);
   const ratios = new Map<string, number>();
   for (const workload of options.workloads) {
     const { name, records, description } = workload;

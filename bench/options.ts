@@ -15,6 +15,7 @@ export interface BenchOptions {
   variants?: true | string;
   records?: number;
   latency?: boolean;
+  scaling?: boolean;
   chart?: string;
 }
 
@@ -36,7 +37,7 @@ export function parseOptions(): BenchOptions {
     .addOption(
       new Option(
         '--variants [pattern]',
-        'time each format and some transforms instead, or those that match',
+        'time each format, transform and store instead, or those that match',
       ).conflicts(['sink', 'only', 'profile']),
     )
     .addOption(
@@ -45,6 +46,12 @@ export function parseOptions(): BenchOptions {
         'variants',
         'profile',
       ]),
+    )
+    .addOption(
+      new Option(
+        '--scaling',
+        'time ten times the rows, tables, columns and partitions instead',
+      ).conflicts(['sink', 'variants', 'latency', 'only', 'profile', 'chart']),
     )
     .addOption(
       new Option('--chart <file>', 'draw the ratios into an SVG file').conflicts([

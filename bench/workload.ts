@@ -19,6 +19,8 @@ export interface Workload {
   properties: Properties;
   /** Empty if each table has its own. */
   topics: string[];
+  /** Of each topic. */
+  partitions?: number;
   setUp: string;
   /** Statements that make the backlog. Without any, the snapshot of `setUp` is what is timed. */
   stream: string;
