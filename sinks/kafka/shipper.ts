@@ -10,8 +10,8 @@ export interface ShipperSettings {
   readonly requestTimeoutMs: number;
 }
 
-/** A buffer grows to fit a full request, and takes memory only as far as it has been filled. */
-const BUFFER_BYTES = 1 << 19;
+/** A buffer takes memory only as far as it has been filled, so many brokers cost little. */
+const BUFFER_BYTES = 1 << 20;
 const KEPT_BUFFERS = 32;
 
 /** Turns sealed batches into requests, in buffers that are reused because fresh pages are slow. */
