@@ -19,6 +19,7 @@ import { redactedPatterns } from './records/redaction.js';
 import { topicOptions } from './records/topic-options.js';
 import { rowFilterOptions, RowFilters } from './row-filter/index.js';
 import { connectionOptions } from './server/options.js';
+import { sizeLimitOptions } from './server/size-limit.js';
 import { snapshotOptions } from './snapshot/options.js';
 import { streamOptions } from './stream/options.js';
 
@@ -33,6 +34,7 @@ export const mysqlOptionGroups: readonly OptionGroup[] = [
   backfillOptions,
   loadOptions,
   streamOptions,
+  sizeLimitOptions,
   recordOptions,
   valueOptions,
   columnOptions,
@@ -41,7 +43,7 @@ export const mysqlOptionGroups: readonly OptionGroup[] = [
 
 /** Reads the options now; call the result once they are known to be valid. */
 export function configureMysql(settings: Settings): (context: SourceContext) => Source {
-  const connection = settings.read(connectionOptions);
+  const connection = { ...settings.read(connectionOptions), ...settings.read(sizeLimitOptions) };
   const names = { ...settings.read(namingOptions), ...settings.read(topicOptions) };
   const filters = { ...settings.read(filterOptions), ...settings.read(onlineDdlOptions) };
   const conditions = settings.read(rowFilterOptions);

@@ -97,7 +97,7 @@ async function* readTable(
       .map((literal, part) => `${quoteName(order.parts[part]!.column.name)} = ${literal}`)
       .join(' AND ');
 
-  const { packets, columnTypes } = session.rawRows(query.sql({}));
+  const { packets, columnTypes } = session.rawRows(query.sql({}), table.id);
   let widths: number[] | undefined;
   while (await packets.wait()) {
     const out = { records: [] as ChangeRecord[], clock: readClock(), numbering: undefined };

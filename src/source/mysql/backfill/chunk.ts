@@ -87,7 +87,7 @@ export class Chunk {
 
   /** Returns the size of the rows. */
   private async fetch(session: Session, sql: string): Promise<number> {
-    const { packets, columnTypes } = session.rawRows(sql);
+    const { packets, columnTypes } = session.rawRows(sql, this.query.table.id);
     let bytes = 0;
     while (bytes < MOST_BYTES && (await packets.wait())) {
       for (let packet; bytes < MOST_BYTES && (packet = packets.next());) {

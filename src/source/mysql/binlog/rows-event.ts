@@ -6,6 +6,7 @@ import { ABSENT_CELL, NULL_CELL, type Cells } from '../records/row.js';
 import { bitAt, bitmapSize, ByteReader, readUnsigned } from './byte-reader.js';
 import { inflateRest } from './compression.js';
 import { EventType, type BinlogEvent } from './event.js';
+import { assertWhole } from './oversize.js';
 
 export interface RowsEventKind {
   readonly op: 'c' | 'u' | 'd';
@@ -50,6 +51,7 @@ export class RowsEvent {
     event: BinlogEvent,
     private readonly layout: CellLayout,
   ) {
+    assertWhole(event);
     const { op, hasExtraData, isCompressed } = KINDS[event.type]!;
     const reader = new ByteReader(event.buffer, event.start, event.end);
     reader.skip(TABLE_ID_AND_FLAGS);
@@ -60,7 +62,7 @@ export class RowsEvent {
     this.op = op;
     this.presence = readPresence(reader, columns);
     this.afterPresence = op === 'u' ? readPresence(reader, columns) : undefined;
-    this.reader = isCompressed ? inflateRest(reader) : reader;
+    this.reader = isCompressed ? inflateRest(reader, event) : reader;
     this.mayHaveDiffs = event.type === EventType.partialUpdateRows;
   }
 

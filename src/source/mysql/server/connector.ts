@@ -72,6 +72,7 @@ export class Connector {
       stream: () => openSocket(this.host, this.port),
       // A server could otherwise ask for any of our files.
       flags: ['-LOCAL_FILES'],
+      maxAllowedPacket: this.options.mostEventBytes,
       maxPreparedStatements: 2,
       disableEval: true,
       connectAttributes: { program_name: 'tailrace' },

@@ -8,6 +8,7 @@ import {
 } from '../../../config/option-types.js';
 import { verbatim } from '../../../config/option-types.js';
 import { defineOptions, type OptionType, type ValuesOf } from '../../../config/option.js';
+import type { sizeLimitOptions } from './size-limit.js';
 
 export interface Address {
   readonly host: string;
@@ -190,4 +191,5 @@ export const connectionOptions = defineOptions({
     addresses.length === 0 ? ['debezium.source.database.hostname names no host.'] : [],
 });
 
-export type ConnectionOptions = ValuesOf<typeof connectionOptions>;
+export type ConnectionOptions = ValuesOf<typeof connectionOptions> &
+  ValuesOf<typeof sizeLimitOptions>;

@@ -2,6 +2,7 @@ import mysql, { type Connection, type ConnectionOptions as DriverOptions } from 
 import { ConnectionLost, driverError, ServerError } from './errors.js';
 import { selectRawRows, sever, socketOf } from './mysql2-internals.js';
 import { PacketQueue } from './packet-queue.js';
+import { RowTooLarge } from './size-limit.js';
 
 export interface RawRows {
   readonly packets: PacketQueue;
@@ -9,11 +10,13 @@ export interface RawRows {
   readonly columnTypes: readonly number[];
 }
 
-/** One connection for queries. It throws only ConnectionLost, ServerError and what `close` is given. */
+/** One connection for queries. It throws only ConnectionLost, FatalError and what `close` is given. */
 export class Session {
   private readonly connection: Connection;
   private readonly failPending = new Set<(error: Error) => void>();
   private failure: Error | undefined;
+  /** The table whose raw rows are being read. */
+  private table: string | undefined;
   private readonly onAbort = (): void => this.close();
 
   /** The signal closes it. */
@@ -23,7 +26,7 @@ export class Session {
     private readonly signal: AbortSignal,
   ) {
     this.connection = mysql.createConnection(options);
-    this.connection.on('error', (error) => this.fail(driverError(error)));
+    this.connection.on('error', (error) => this.fail(this.explain(error)));
     if (signal.aborted) this.close();
     else signal.addEventListener('abort', this.onAbort);
   }
@@ -43,7 +46,7 @@ export class Session {
       this.connection.query(sql, (error, rows) => {
         clearTimeout(timer);
         this.failPending.delete(abandon);
-        if (error) reject(driverError(error));
+        if (error) reject(this.explain(error));
         else resolve(Array.isArray(rows) ? (rows as unknown as (string | null)[][]) : []);
       });
     });
@@ -63,19 +66,21 @@ export class Session {
   }
 
   /** For results of any size. Read them to the end, or close the session. */
-  rawRows(sql: string): RawRows {
+  rawRows(sql: string, table: string): RawRows {
     if (this.failure) throw this.failure;
     const packets = new PacketQueue(() => socketOf(this.connection), this.timeoutMs);
     const columnTypes: number[] = [];
     const end = (error?: Error): void => {
       this.failPending.delete(end);
+      this.table = undefined;
       packets.end(error);
     };
     this.failPending.add(end);
+    this.table = table;
     selectRawRows(this.connection, sql, {
       onColumns: (types) => columnTypes.push(...types),
       onRow: (buffer, start, stop) => packets.push(buffer, start, stop),
-      onEnd: (error) => end(error === undefined ? undefined : driverError(error)),
+      onEnd: (error) => end(error === undefined ? undefined : this.explain(error)),
     });
     return { packets, columnTypes };
   }
@@ -85,6 +90,14 @@ export class Session {
     // Saying goodbye keeps the server from logging an aborted connection.
     if (!this.failure && this.failPending.size === 0) this.connection.end(() => {});
     this.fail(reason);
+  }
+
+  private explain(error: unknown): Error {
+    const { code, sqlMessage } = error as { code?: string; sqlMessage?: string };
+    // With a message from the server, it is our query that was too large.
+    return code === 'ER_NET_PACKET_TOO_LARGE' && sqlMessage === undefined
+      ? new RowTooLarge(this.connection.config.maxAllowedPacket!, this.table)
+      : driverError(error);
   }
 
   private fail(error: Error): void {

@@ -1,9 +1,24 @@
 // The one limit on what is taken from the server at once: a row, a statement or any other event.
+import { integer } from '../../../config/option-types.js';
+import { defineOptions } from '../../../config/option.js';
 import { FatalError } from '../../../errors.js';
-
-const SIZE_LIMIT_KEY = 'tailrace.max.event.bytes';
+import { LARGE_PAYLOAD_BYTES } from './mysql2-internals.js';
 
 const MIB = 1 << 20;
+
+export const sizeLimitOptions = defineOptions({
+  title: 'Limits',
+  prefix: 'tailrace.',
+  options: {
+    mostEventBytes: {
+      key: 'max.event.bytes',
+      type: integer(LARGE_PAYLOAD_BYTES, 2 ** 31 - 1),
+      // An update holds two images, each of up to 64 MiB on a server with default settings.
+      default: String(256 * MIB),
+      doc: 'The [largest](limits.md) row, change, statement or compressed transaction that is read.',
+    },
+  },
+});
 
 /** Without a size, as the rows of a SELECT do not state theirs. */
 export function describeExcess(limit: number, size?: number): string {
@@ -14,7 +29,7 @@ export function describeExcess(limit: number, size?: number): string {
 /** Starts a sentence. */
 export function raiseLimit(size?: number): string {
   const target = size === undefined ? '' : ` to ${Math.ceil(size / MIB) * MIB} or more`;
-  return `Raise ${SIZE_LIMIT_KEY}${target}, and the process's memory with it`;
+  return `Raise tailrace.max.event.bytes${target}, and the process's memory with it`;
 }
 
 /** In the result of a SELECT. */

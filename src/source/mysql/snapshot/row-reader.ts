@@ -88,7 +88,7 @@ export class RowReader {
       isFirstOfTable = false;
     };
 
-    const { packets, columnTypes } = session.rawRows(query.sql({ after }));
+    const { packets, columnTypes } = session.rawRows(query.sql({ after }), table.id);
     const mostRecords = Math.min(BATCH_RECORDS, pace.mostRows);
     let widths: number[] | undefined;
     let bytes = 0;

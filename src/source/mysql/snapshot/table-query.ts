@@ -119,6 +119,7 @@ export class TableQuery {
     const pick = at === 'last' ? `${order.backwards} LIMIT 1` : `${order.orderBy} LIMIT ${at}, 1`;
     const { packets, columnTypes } = session.rawRows(
       `SELECT ${cells} FROM ${this.rowsIn(range)} ORDER BY ${pick}`,
+      this.table.id,
     );
     let row: Cells | undefined;
     while (await packets.wait()) {

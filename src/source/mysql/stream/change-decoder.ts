@@ -3,6 +3,7 @@ import type { ChangeRecord } from '../../../record/change-record.js';
 import type { Backfill } from '../backfill/backfill.js';
 import { SignalTable } from '../backfill/signal-table.js';
 import { damaged, EventType, type BinlogEvent } from '../binlog/event.js';
+import { assertWhole, EventTooLarge } from '../binlog/oversize.js';
 import type { Change, RowsChange, StatementChange, Transaction } from '../binlog/transactions.js';
 import type { CaptureContext } from '../context.js';
 import { describeLocation } from '../position.js';
@@ -98,6 +99,7 @@ export class ChangeDecoder implements RowsOutput {
       this.decodeStatement(change, transaction);
       return true;
     } catch (error) {
+      if (error instanceof EventTooLarge && change.map) throw error.of(tableId(change.map));
       throw damaged(change.event, error);
     }
   }
@@ -229,7 +231,9 @@ function isUndone(
   );
 }
 
-function textOf({ type, buffer, start, end }: BinlogEvent): string {
+function textOf(annotation: BinlogEvent): string {
+  assertWhole(annotation);
+  const { type, buffer, start, end } = annotation;
   // MySQL's starts with a length that is too short to be of use.
   return buffer.toString('utf8', type === EventType.rowsQuery ? start + 1 : start, end);
 }
