@@ -7,6 +7,7 @@ export { Message, type MessageHeader } from './engine/message.js';
 export type * from './engine/read-back.js';
 export * from './engine/sink.js';
 export { FatalError, messageOf } from './errors.js';
+export { memoizeBy } from './memoize.js';
 export type { LogFields, Logger } from './monitor/logger.js';
 export type { Plugin, PluginContext } from './plugin.js';
 export * from './record/change-record.js';

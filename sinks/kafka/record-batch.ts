@@ -1,6 +1,6 @@
 // Kafka's record batch, format 2.
 import { crc32c } from '@node-rs/crc32';
-import type { ByteWriter, Message } from '../../src/index.js';
+import { ByteWriter, Fragment, memoizeBy, type Message } from '../../src/index.js';
 import type { ProducerId } from './producer-ids.js';
 import { varintSize, writeVarint } from './wire.js';
 
@@ -96,18 +96,25 @@ export class RecordBatch {
 
 function writeHeaders(out: ByteWriter, { headers }: Message): void {
   for (const { name, value } of headers) {
-    writeVarint(out, Buffer.byteLength(name));
-    out.text(name);
+    out.fragment(nameField(name));
     writeVarint(out, value?.length ?? -1);
     if (value) out.bytes(value);
   }
 }
 
+/** Header names are few, and measuring one is a call into the runtime. */
+const nameField = memoizeBy((name: string): Fragment => {
+  const out = new ByteWriter(name.length);
+  writeVarint(out, Buffer.byteLength(name));
+  out.text(name);
+  return new Fragment(out.copy());
+});
+
 function bodySize({ valueSize, headers }: Message, index: number, keySize: number): number {
   let size = 2 + varintSize(index) + fieldSize(keySize) + fieldSize(valueSize);
   for (let i = 0; i < headers.length; i++) {
     const { name, value } = headers[i]!;
-    size += fieldSize(Buffer.byteLength(name)) + fieldSize(value?.length ?? -1);
+    size += nameField(name).size + fieldSize(value?.length ?? -1);
   }
   return size + varintSize(headers.length);
 }

@@ -4,6 +4,8 @@ const ALPHABET = Buffer.from('ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwx
 const PAD = 0x3d;
 /** From here on, Node's own base64 repays the cost of calling it. */
 const LONG_BYTES = 96;
+/** A multiple of three. It bounds the string that Node makes on the way. */
+const PIECE_BYTES = 48 << 10;
 
 /** The two letters for each twelve bits. */
 const PAIRS = new Uint16Array(4096);
@@ -14,7 +16,10 @@ for (let bits = 0; bits < PAIRS.length; bits++) {
 export function writeBase64(out: ByteWriter, source: Buffer, start: number, end: number): void {
   out.reserve((((end - start + 2) / 3) | 0) * 4);
   if (end - start >= LONG_BYTES) {
-    out.length += out.buffer.write(source.toString('base64', start, end), out.length, 'latin1');
+    for (let at = start; at < end; at += PIECE_BYTES) {
+      const text = source.toString('base64', at, Math.min(at + PIECE_BYTES, end));
+      out.length += out.buffer.write(text, out.length, 'latin1');
+    }
     return;
   }
   const { view } = out;

@@ -1,6 +1,7 @@
 import type { ByteWriter } from '../bytes/byte-writer.js';
 import type { ChangeRecord, RecordKind, RecordOrigin } from '../record/change-record.js';
 
+/** Several messages may share one, so its value must not be changed. */
 export interface MessageHeader {
   readonly name: string;
   readonly value: Buffer | null;

@@ -49,6 +49,8 @@ export class RecordEncoder {
   private readonly values: EncoderCache;
   private readonly headers: EncoderCache;
   private readonly headerBytes = new ByteWriter();
+  /** Most headers repeat those of the record before, and comparing is cheaper than copying. */
+  private lastHeaders = NO_HEADERS;
   private readonly labels = readableJsonWriter();
   private readonly wantsBytes: boolean;
   private readonly wantsIds: boolean;
@@ -125,11 +127,22 @@ export class RecordEncoder {
       if (!encode) return undefined;
       this.headerBytes.clear();
       const size = append('header', encode, value, this.headerBytes, record);
-      encoded.push({ name, value: size === NULL_SIZE ? null : this.headerBytes.copy() });
+      const last = this.lastHeaders[encoded.length];
+      if (last?.name === name && holds(last.value, this.headerBytes.buffer, size)) {
+        encoded.push(last);
+      } else {
+        encoded.push({ name, value: size === NULL_SIZE ? null : this.headerBytes.copy() });
+      }
       memory.otherBytes += size + HEADER_OVERHEAD;
     }
-    return encoded;
+    return (this.lastHeaders = encoded);
   }
+}
+
+function holds(value: Buffer | null, bytes: Buffer, size: number): boolean {
+  if (value?.length !== size) return false;
+  for (let at = 0; at < size; at++) if (value[at] !== bytes[at]) return false;
+  return true;
 }
 
 function append(

@@ -12,7 +12,7 @@ import {
 import { PlainStruct } from '../record/values.js';
 import { decimalBytes, isDecimal } from './common/decimals.js';
 import type { Typed } from './common/json-payload.js';
-import { memoize } from './common/memoize.js';
+import { memoize } from '../memoize.js';
 import { KEY, type Part, VALUE, withHeaders } from './common/records.js';
 import { pooledArray, pooledStruct } from './common/schema-pool.js';
 

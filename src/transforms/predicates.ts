@@ -2,7 +2,7 @@ import { text } from '../config/option-types.js';
 import { defineOptions, type Options } from '../config/option.js';
 import type { Plugin } from '../plugin.js';
 import type { ChangeRecord } from '../record/change-record.js';
-import { memoizeBy } from './common/memoize.js';
+import { memoizeBy } from '../memoize.js';
 import { pattern } from './common/options.js';
 
 export type Predicate = (record: ChangeRecord) => boolean;

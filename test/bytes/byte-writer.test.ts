@@ -64,5 +64,9 @@ test("base64 of any range is Node's own", () => {
       Buffer.from(array).toString('base64'),
     );
   });
-  fc.assert(property, { seed: 5, numRuns: 500 });
+  fc.assert(property, {
+    seed: 5,
+    numRuns: 500,
+    examples: [[new Uint8Array(100_001).map((_, at) => at % 251)]],
+  });
 });

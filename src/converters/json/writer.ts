@@ -6,7 +6,7 @@ import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
 import type { ArraySchema, MapSchema, Schema, Struct } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
-import { BoundedCache } from '../../transforms/common/memoize.js';
+import { BoundedCache } from '../../memoize.js';
 import { bigDecimalText, float64Text, shortestFloat32 } from './floats.js';
 
 export interface JsonStyle {

@@ -1,6 +1,6 @@
 import { fieldIndex, type Schema, type Struct, type StructSchema } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
-import { memoize } from './memoize.js';
+import { memoize } from '../../memoize.js';
 
 /** Where an envelope has its two images of a row. */
 interface Images {

@@ -5,7 +5,7 @@ import { fieldIndex, type Struct, type StructSchema } from '../../record/schema.
 import { imagesOf } from './envelope.js';
 import { copyOf, KEY, type Part, structOf, withHeaders } from './records.js';
 import { lineageOf, type Shape, type TracedField } from './shape.js';
-import { memoize } from './memoize.js';
+import { memoize } from '../../memoize.js';
 
 const STORED = '__tailrace.stored.';
 export const KEY_HEADERS = ['__debezium.oldkey', '__debezium.newkey'];

@@ -1,5 +1,5 @@
 import { replacementProblem, rewrite } from '../../config/java-replacement.js';
-import { memoizeBy } from './memoize.js';
+import { memoizeBy } from '../../memoize.js';
 
 /** The replacement for a text that matches, or false. Cached, since topics are few. */
 export function replacer(regex: RegExp, replacement: string): (text: string) => string | false {

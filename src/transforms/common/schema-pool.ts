@@ -2,7 +2,7 @@
 // schemas must be the same object.
 import type { ArraySchema, Field, Schema, StructSchema } from '../../record/schema.js';
 import type { SchemaTraits } from '../../record/schema.js';
-import { memoize } from './memoize.js';
+import { memoize } from '../../memoize.js';
 
 const MOST_NODES = 100_000;
 

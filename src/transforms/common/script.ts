@@ -11,7 +11,7 @@ import { readField } from '../../record/values.js';
 import type { Transform } from '../transform.js';
 import { isDecimal } from './decimals.js';
 import { describeForeign } from './foreign-error.js';
-import { memoize, memoizeBy } from './memoize.js';
+import { memoize, memoizeBy } from '../../memoize.js';
 import { pattern } from './options.js';
 
 const VARIABLES: Record<string, (record: ChangeRecord) => unknown> = {

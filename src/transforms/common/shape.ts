@@ -4,7 +4,7 @@ import type { ChangeRecord } from '../../record/change-record.js';
 import type { Field, Schema, SchemaTraits, Struct, StructSchema } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
-import { memoize } from './memoize.js';
+import { memoize } from '../../memoize.js';
 import { type Part, structOf } from './records.js';
 
 export interface TracedField extends Field {

@@ -1,4 +1,4 @@
-import { memoizeBy } from './memoize.js';
+import { memoizeBy } from '../../memoize.js';
 import { DAY_MS } from './time.js';
 
 /** Offsets are in milliseconds east of UTC. */

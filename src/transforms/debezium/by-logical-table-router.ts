@@ -3,7 +3,7 @@ import { defineOptions, type ValuesOf } from '../../config/option.js';
 import { adjustSchemaName } from '../../record/names.js';
 import { required, type Schema, type Struct, type StructSchema } from '../../record/schema.js';
 import { imagesOf } from '../common/envelope.js';
-import { memoize, memoizeBy } from '../common/memoize.js';
+import { memoize, memoizeBy } from '../../memoize.js';
 import { nameAdjustment, pattern, PREFIX } from '../common/options.js';
 import { copyOf, KEY, structOf } from '../common/records.js';
 import { replacementProblems, replacer } from '../common/replacement.js';

@@ -6,7 +6,7 @@ import { fieldIndex, type Schema, type Struct } from '../../record/schema.js';
 import { PlainStruct, readField } from '../../record/values.js';
 import { imagesOf, readImage } from '../common/envelope.js';
 import { type Expansion, expandJson, type Typed } from '../common/json-payload.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { isWithin, keepStored } from '../common/privacy.js';
 import { copyOf, noSuchField } from '../common/records.js';
 import { replacer } from '../common/replacement.js';

@@ -4,7 +4,7 @@ import { fieldIndex, optional, required } from '../../record/schema.js';
 import type { Schema, Struct } from '../../record/schema.js';
 import { readField } from '../../record/values.js';
 import { imagesOf, readImage } from '../common/envelope.js';
-import { BoundedCache, memoize } from '../common/memoize.js';
+import { BoundedCache, memoize } from '../../memoize.js';
 import { FieldPath } from '../common/path.js';
 import { isWithin, keepStored } from '../common/privacy.js';
 import { copyOf, KEY, noSuchField, VALUE } from '../common/records.js';

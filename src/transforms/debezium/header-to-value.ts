@@ -2,7 +2,7 @@ import { defineOptions } from '../../config/option.js';
 import type { Header } from '../../record/change-record.js';
 import type { StructSchema } from '../../record/schema.js';
 import { checkPairs, headerPairs } from '../common/header-pairs.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { PREFIX } from '../common/options.js';
 import { requireStruct, structOf, VALUE, withoutHeaders } from '../common/records.js';
 import { basicsOf, type Member, membersOf, nested, Shape } from '../common/shape.js';

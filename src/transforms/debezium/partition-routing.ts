@@ -4,7 +4,7 @@ import type { ChangeRecord } from '../../record/change-record.js';
 import type { Schema, Struct } from '../../record/schema.js';
 import { imagesOf } from '../common/envelope.js';
 import { javaHash, murmurHash } from '../common/java-hash.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { names, PREFIX } from '../common/options.js';
 import { FieldPath } from '../common/path.js';
 import { copyOf } from '../common/records.js';

@@ -1,7 +1,7 @@
 import { defineOptions, type OptionType } from '../../config/option.js';
 import type { Field, Schema, Struct, StructSchema, Value } from '../../record/schema.js';
 import { imagesOf } from '../common/envelope.js';
-import { BoundedCache, memoize } from '../common/memoize.js';
+import { BoundedCache, memoize } from '../../memoize.js';
 import { PREFIX, tuples } from '../common/options.js';
 import { FieldPath } from '../common/path.js';
 import { VALUE } from '../common/records.js';

@@ -2,7 +2,7 @@ import { oneOf } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { Schema, StructSchema } from '../../record/schema.js';
 import { type CastType, conversion } from '../common/conversions.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { definePartTransform, PREFIX, tuples, useDefaults } from '../common/options.js';
 import { carriesRow } from '../common/records.js';
 import { basicsOf, converted, fieldReader, membersOf, reshape, Shape } from '../common/shape.js';

@@ -1,7 +1,7 @@
 import { oneOf, text } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { Schema, Struct } from '../../record/schema.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
 import { FieldPath } from '../common/path.js';
 import { isWithin, keepStored } from '../common/privacy.js';

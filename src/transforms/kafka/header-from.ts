@@ -1,6 +1,6 @@
 import { defineOptions } from '../../config/option.js';
 import { fieldIndex, type StructSchema } from '../../record/schema.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
 import { checkPairs, headerPairs } from '../common/header-pairs.js';
 import { hider } from '../common/privacy.js';

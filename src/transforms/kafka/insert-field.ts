@@ -1,7 +1,7 @@
 import { matching, text, verbatim } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import type { PrimitiveType, StructSchema } from '../../record/schema.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
 import { basicsOf, type Member, membersOf, reshape, Shape } from '../common/shape.js';
 import { CONNECT_TIMESTAMP } from '../common/time.js';

@@ -2,7 +2,7 @@ import { named, oneOf, text } from '../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../config/option.js';
 import type { PrimitiveSchema, Schema, StructSchema, Value } from '../../record/schema.js';
 import { DateFormat } from '../common/date-format.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { definePartTransform, PREFIX, useDefaults } from '../common/options.js';
 import { carriesRow, requireStruct, structOf } from '../common/records.js';
 import { basicsOf, converted, fieldReader, membersOf, Shape } from '../common/shape.js';

@@ -1,6 +1,6 @@
 import { defineOptions } from '../../config/option.js';
 import { fieldIndex, type Struct, type StructSchema } from '../../record/schema.js';
-import { memoize } from '../common/memoize.js';
+import { memoize } from '../../memoize.js';
 import { names, PREFIX, useDefaults } from '../common/options.js';
 import { carriesRow, KEY, noSuchField, structOf, VALUE } from '../common/records.js';
 import { membersOf, Shape } from '../common/shape.js';

@@ -1,7 +1,7 @@
 import { FatalError } from '../../../errors.js';
 import type { Value } from '../../../record/schema.js';
 import { catchValue } from '../../../record/values.js';
-import { BoundedCache } from '../../../transforms/common/memoize.js';
+import { BoundedCache } from '../../../memoize.js';
 import { decompressing } from '../columns/binary.js';
 import { withParameters, type ColumnCodec } from '../columns/codec.js';
 import type { ColumnConverter, Wire } from '../columns/codec.js';
