@@ -29,7 +29,7 @@ afterAll(() => Promise.all(Object.values(servers).map((server) => server.stop())
 function on(version) {
   const server = {
     compress: (isOn) => `SET ${COMPRESSION[version]} = ${isOn};`,
-    async streaming(setUp = '', properties = {}) {
+    streaming: async (setUp = '', properties = {}) => {
       const sql = server.compress(false) + TABLES + setUp;
       const reader = await createReader(servers[version], sql, { ...LOW, ...properties });
       await reader.drain();
