@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { grpc } from 'google-gax';
 import { FatalError, messageOf } from '../../src/index.js';
 import type { Message, SendFailure, Sink, SinkContext, SinkLimits } from '../../src/index.js';
@@ -46,9 +45,6 @@ export class PubsubSink implements Sink {
   }
 
   async open(): Promise<void> {
-    // Each call lives long enough to leave its garbage in the old generation, and the client
-    // library is large, so the heap must be kept tighter than for other sinks.
-    setFlagsFromString('--heap-growing-percent=30');
     const project = await this.publisher.connect().catch((error: unknown) => {
       const problem = `Cannot find Google credentials and a project (${messageOf(error)}).`;
       throw new FatalError(problem, `${CHECK_CREDENTIALS}, and ${PREFIX}project.id.`);

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import { closest, distance } from 'fastest-levenshtein';
 import { addPositionCommand } from './position/command.js';
@@ -14,10 +13,6 @@ const { version, description } = createRequire(import.meta.url)('../../../packag
   version: string;
   description: string;
 };
-
-// What waits for a sink ends up in the old generation, which V8 would let grow to four times what
-// is alive.
-setFlagsFromString('--heap-growing-percent=100');
 
 const program = new Command('tailrace')
   .description(description)

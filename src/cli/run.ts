@@ -5,6 +5,7 @@ import type { Route } from '../monitor/route.js';
 import { monitorRoutes } from '../monitor/routes.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
 import { RepairDesk } from '../verify/repair/desk.js';
+import { tuneHeap } from './heap.js';
 import { Leadership } from './leadership.js';
 import { identityOf } from './running-gateway.js';
 import type { Gateway } from './with-gateway.js';
@@ -42,6 +43,7 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     const saved = await leadership.take();
     const firstLook = signals.start();
     if (untilCurrent) await firstLook;
+    tuneHeap();
     pipeline = new RewindingPipeline(repairs.serving(monitor.watch(leadership.tables)));
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,

@@ -13,6 +13,7 @@ import { Repair } from '../verify/repair/repair.js';
 import { describeOutcome, summarise, verdictOf } from '../verify/report.js';
 import { TableCopy } from '../verify/copies/table-copy.js';
 import { TopicCopy } from '../verify/copies/topic-copy.js';
+import { tuneHeap } from './heap.js';
 import { reachGateway, type RunningGateway } from './running-gateway.js';
 import type { ConfiguredSink } from './sinks.js';
 import { tableName } from './snapshot-request.js';
@@ -42,6 +43,7 @@ export async function verify(
   named: readonly string[],
   options: VerifyOptions,
 ): Promise<void> {
+  tuneHeap();
   const { source, store, transform, log } = gateway;
   const mostKeys = wholeNumber('--keys', options.keys);
   const waitMs = wholeNumber('--wait', options.wait) * 1000;
