@@ -162,8 +162,11 @@ async function load(
     if (DEBEZIUM_SINKS.includes(name)) throw new Error(`Tailrace has no ${name} sink`);
     return { name: type, plugin: await loadUserSink(type), isBuiltIn: false };
   } catch (error) {
-    const names = Object.keys(loaders).join(', ');
-    settings.report(`${key} must be ${names} or a module of your own: ${messageOf(error)}.`);
+    const isPath = /^[./]/.test(type);
+    const choices = ` must be ${Object.keys(loaders).join(', ')} or a module of your own`;
+    settings.report(`${key}${isPath ? '' : choices}: ${messageOf(error)}.`);
+    // Which keys it has is not known.
+    settings.ignore(key.replace(/type$/, ''));
     return undefined;
   }
 }

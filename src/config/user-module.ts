@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '../errors.js';
 
@@ -14,6 +14,14 @@ export async function importUserModule(specifier: string): Promise<unknown> {
     const path = require.resolve(isFile ? resolve(specifier) : specifier);
     return ((await import(pathToFileURL(path).href)) as { default?: unknown }).default;
   } catch (cause) {
-    throw new Error(`cannot load ${specifier}: ${messageOf(cause).split('\n')[0]}`, { cause });
+    const reason = messageOf(cause).split('\n')[0]!;
+    throw new Error(`cannot load ${specifier}: ${reason}${remedyFor(reason)}`, { cause });
   }
+}
+
+// Node does not look among global packages, and `npm install tailrace` would not fetch this one.
+function remedyFor(reason: string): string {
+  if (!/^Cannot find (?:package|module) 'tailrace'/.test(reason)) return '';
+  const root = dirname(createRequire(import.meta.url).resolve('tailrace/package.json'));
+  return `. In the module's folder, run \`mkdir -p node_modules && ln -s '${root}' node_modules/tailrace\``;
 }

@@ -1,5 +1,10 @@
+import { execSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
 import { startGateway } from '../../tools/gateway.js';
+import { tempDir } from '../../tools/support/cleanup.js';
+import { projectPath } from '../../tools/support/project.js';
 
 test.each([
   [['chek'], /unknown command 'chek'\n\(Did you mean check\?\)/],
@@ -24,6 +29,21 @@ test("PostgreSQL's database.dbname is not taken for a misspelt host name", async
   const gateway = startGateway({ properties: { 'debezium.source.database.dbname': 'shop' } });
   expect(await gateway.exited).toBe(1);
   expect(gateway.stderr).toMatch(/dbname is not supported.*database\.include\.list/);
+});
+
+test('a module that cannot import tailrace is told the command that mends it', async () => {
+  const dir = tempDir('module');
+  fs.copyFileSync(projectPath('examples/folder-sink.mjs'), path.join(dir, 'sink.mjs'));
+  const properties = { 'debezium.sink.type': './sink.mjs', 'debezium.sink.folder.path': '.' };
+  const problems = async () => {
+    const gateway = startGateway({ dir, properties });
+    await gateway.exited;
+    return gateway.stderr;
+  };
+  const before = await problems();
+  expect(before).not.toContain('folder.path');
+  execSync(/cannot load \.\/sink\.mjs.*`(.+)`/.exec(before)[1], { cwd: dir });
+  expect(await problems()).toMatch(/^(?![^]*debezium\.sink\.)[^]*hostname is required/);
 });
 
 test.each([
