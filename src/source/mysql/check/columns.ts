@@ -4,6 +4,7 @@ import type { Finding } from '../../source.js';
 import type { CaptureSettings } from '../context.js';
 import type { TableName } from '../schema/definitions.js';
 import { learnTable } from '../server/learn.js';
+import { askEach } from '../server/pipelining.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../server/session.js';
 import { tableId, tableKey } from '../server/sql.js';
@@ -40,7 +41,7 @@ export async function checkColumns(
       remedy: 'Each pattern must match a whole `database.table.column`, as shop.users.email does.',
     });
   }
-  for (const table of suspects) {
+  await askEach([...suspects], async (table) => {
     try {
       const learned = await learnTable(server, session, table);
       if (learned) records.newTable(learned.definition);
@@ -48,6 +49,6 @@ export async function checkColumns(
       if (!(error instanceof FatalError)) throw error;
       findings.push({ level: 'error', problem: error.problem, remedy: error.remedy ?? '' });
     }
-  }
+  });
   return findings;
 }

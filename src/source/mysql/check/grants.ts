@@ -1,6 +1,7 @@
 import type { Finding } from '../../source.js';
 import type { TableName } from '../schema/definitions.js';
 import { isServerError } from '../server/errors.js';
+import { askEach } from '../server/pipelining.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../server/session.js';
 import { quoteName, quoteTable, tableId } from '../server/sql.js';
@@ -61,11 +62,11 @@ export async function checkGrants(
 
   if (needs.tables.length === 0)
     findings.push(lacks('warning', 'SELECT', 'to see and read tables'));
-  for (const table of needs.tables) {
-    await session.query(`SELECT * FROM ${quoteTable(table)} LIMIT 0`).catch((error: unknown) => {
+  await askEach(needs.tables, (table) =>
+    session.query(`SELECT * FROM ${quoteTable(table)} LIMIT 0`).catch((error: unknown) => {
       if (!isServerError(error, ...NOT_ALLOWED)) throw error;
       findings.push(lacks('error', 'SELECT', `to read ${tableId(table)}`, quoteTable(table)));
-    });
-  }
+    }),
+  );
   return findings;
 }

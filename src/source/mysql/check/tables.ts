@@ -2,6 +2,7 @@
 import type { Finding, SourceReport } from '../../source.js';
 import type { CaptureSettings } from '../context.js';
 import type { TableName } from '../schema/definitions.js';
+import { askEach } from '../server/pipelining.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../server/session.js';
 import { nameLiteral, quoteTable, tableId } from '../server/sql.js';
@@ -105,11 +106,12 @@ async function cascadesInDefinitions(
   session: Session,
   tables: readonly TableName[],
 ): Promise<string[]> {
-  const keys: string[] = [];
-  for (const table of tables) {
+  const keys = await askEach(tables, async (table) => {
     const [[, ddl] = []] = await session.queryIfAllowed(`SHOW CREATE TABLE ${quoteTable(table)}`);
-    for (const [, constraint] of ddl?.matchAll(CASCADING_KEY) ?? [])
-      keys.push(`${tableId(table)} (${constraint})`);
-  }
-  return keys;
+    return Array.from(
+      ddl?.matchAll(CASCADING_KEY) ?? [],
+      ([, key]) => `${tableId(table)} (${key})`,
+    );
+  });
+  return keys.flat();
 }

@@ -160,8 +160,11 @@ function driverCode(error: unknown): string | undefined {
 async function tlsOptions(options: ConnectionOptions): Promise<SslOptions | undefined> {
   const { tlsMode, trustStore, trustStorePassword, keyStore, keyStorePassword } = options;
   if (tlsMode === 'disabled') return undefined;
+  const verifies = tlsMode.startsWith('verify');
   return {
-    rejectUnauthorized: tlsMode.startsWith('verify'),
+    rejectUnauthorized: verifies,
+    // Or Node would parse all the authorities that it knows, for nothing.
+    ...(!verifies && { ca: [] }),
     verifyIdentity: tlsMode === 'verify-identity',
     ...(trustStore && (await readTrustStore(trustStore, trustStorePassword))),
     ...(keyStore && (await readKeyStore(keyStore, keyStorePassword))),

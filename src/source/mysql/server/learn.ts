@@ -6,6 +6,7 @@ import { Catalog } from '../schema/catalog.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';
 import { exactLabels } from '../schema/labels.js';
 import { isServerError } from './errors.js';
+import { askEach } from './pipelining.js';
 import type { Server } from './server.js';
 import type { Session } from './session.js';
 import { nameLiteral, quoteName, quoteTable, tableId } from './sql.js';
@@ -117,24 +118,25 @@ export async function learnCatalog(
       tablesOf.set(name!, []);
       databases.push({ name: name!, ddl, tables: tablesOf.get(name!)! });
     }
+    const followed: TableName[] = [];
     for (const table of [
       ...(await listTables(session)),
       ...(await listSequences(server, session)),
     ]) {
-      if (!filter.follows(table)) {
-        // Noted all the same, or a later CREATE TABLE IF NOT EXISTS would be believed.
-        if (filter.followsDatabase(table.database)) catalog.forget(table, 'it was not captured');
-        continue;
-      }
-      try {
-        const learned = await learnTable(server, session, table, previous.table(table));
-        if (!learned) continue;
-        catalog.put(learned.definition);
-        if (!learned.definition.sequence) tablesOf.get(table.database)?.push(learned);
-      } catch (error) {
+      if (filter.follows(table)) followed.push(table);
+      // Noted all the same, or a later CREATE TABLE IF NOT EXISTS would be believed.
+      else if (filter.followsDatabase(table.database)) catalog.forget(table, 'it was not captured');
+    }
+    const learn = (table: TableName) =>
+      learnTable(server, session, table, previous.table(table)).catch((error: unknown) => {
         if (!(error instanceof FatalError) || filter.captures(table)) throw error;
         catalog.forget(table, error.problem);
-      }
+      });
+    for (const learned of await askEach(followed, learn)) {
+      if (!learned) continue;
+      const { definition } = learned;
+      catalog.put(definition);
+      if (!definition.sequence) tablesOf.get(definition.database)?.push(learned);
     }
     return { catalog, databases };
   });

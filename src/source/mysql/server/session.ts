@@ -2,6 +2,7 @@ import mysql, { type Connection, type ConnectionOptions as DriverOptions } from 
 import { ConnectionLost, driverError, ServerError } from './errors.js';
 import { selectRawRows, sever, socketOf } from './mysql2-internals.js';
 import { PacketQueue } from './packet-queue.js';
+import { PIPELINE_DEPTH } from './pipelining.js';
 import { RowTooLarge } from './size-limit.js';
 
 export interface RawRows {
@@ -25,13 +26,16 @@ export class Session {
     private readonly timeoutMs: number,
     private readonly signal: AbortSignal,
   ) {
-    this.connection = mysql.createConnection(options);
+    this.connection = mysql.createConnection({ ...options, pipelining: PIPELINE_DEPTH });
     this.connection.on('error', (error) => this.fail(this.explain(error)));
     if (signal.aborted) this.close();
     else signal.addEventListener('abort', this.onAbort);
   }
 
-  /** Every value as text. */
+  /**
+   * Every value as text. Queries run in the order of the calls. Outside a transaction, a SELECT or
+   * SHOW is sent without waiting for those before it.
+   */
   query(sql: string, timeoutMs = this.timeoutMs): Promise<(string | null)[][]> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;

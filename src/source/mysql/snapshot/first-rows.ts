@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { FatalError } from '../../../errors.js';
 import type { ReadOptions } from '../../source.js';
 import type { CaptureContext } from '../context.js';
-import type { MysqlCheckpoint } from '../position.js';
+import type { Cursor, MysqlCheckpoint, SnapshotPosition } from '../position.js';
 import { Catalog } from '../schema/catalog.js';
 import type { TableName } from '../schema/definitions.js';
 import { ServerError } from '../server/errors.js';
@@ -25,7 +25,7 @@ export async function* readRemainingRows(
 ): AsyncGenerator<MysqlBatch> {
   const { snapshot: start, ...finished } = position;
   const { id = randomUUID(), current } = start!;
-  let { done } = start!;
+  const done = [...start!.done];
   const tables = await planTables(context, view.session, captured, start!);
   context.observer?.snapshotPlanned(
     tables.map((table) => ({ table: tableId(table), estimatedRows: table.estimatedRows })),
@@ -50,10 +50,10 @@ export async function* readRemainingRows(
       onProgress({ table: tableId(table), tablesDone, tables: tables.length, rows, estimatedRows });
       if (endsTable) {
         notifications.push(notices.scanned(table, rowsOfTable));
-        done = [...done, tableKey(table)];
+        done.push(tableKey(table));
         [tablesDone, rowsOfTable] = [tablesDone + 1, 0];
       }
-      const snapshot = { id, done, current: cursor };
+      const snapshot = progressOf(id, done, cursor);
       yield {
         records,
         notifications,
@@ -73,6 +73,18 @@ export async function* readRemainingRows(
     notifications: [notices.of('COMPLETED')],
     checkpoint: { position: finished, schemas },
     mustSave: true,
+  };
+}
+
+/** `done` grows on. It is copied only for the few checkpoints that are saved, not for each table. */
+function progressOf(id: string, done: string[], current: Cursor | undefined): SnapshotPosition {
+  const { length } = done;
+  return {
+    id,
+    get done() {
+      return done.slice(0, length);
+    },
+    current,
   };
 }
 
