@@ -2,9 +2,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { captureProperties, startGateway } from '../../tools/gateway.js';
+import { captureProperties, kafkaProperties, startGateway } from '../../tools/gateway.js';
 import { tempDir } from '../../tools/support/cleanup.js';
-import { freePort } from '../../tools/support/ports.js';
+import { freePort, LOOPBACK } from '../../tools/support/ports.js';
 import { projectPath } from '../../tools/support/project.js';
 
 function writeModule(name, source) {
@@ -18,22 +18,26 @@ async function packagesLoadedBy(args) {
     'spy.cjs',
     "process.on('exit', () => console.error(Object.keys(require.cache).join()))",
   );
-  const properties = captureProperties({ port: await freePort() });
+  const port = await freePort();
+  const properties = {
+    ...captureProperties({ port }),
+    ...kafkaProperties({ bootstrap: `${LOOPBACK}:${port}` }),
+  };
   const gateway = startGateway({ args, properties, nodeArgs: ['--require', spy] });
   await gateway.exited;
   return new Set(gateway.stderr.match(/(?<=node_modules\/)[^/]+/g));
 }
 
 test('each command loads only the packages that it needs', async () => {
-  const [help, status, run] = await Promise.all(
-    [['--help'], ['status'], ['run']].map(packagesLoadedBy),
+  const [help, status, check] = await Promise.all(
+    [['--help'], ['status'], ['check']].map(packagesLoadedBy),
   );
   expect(help).toEqual(new Set(['commander', 'fastest-levenshtein']));
   expect(status).toContain('pino');
   expect(status).not.toContain('mysql2');
-  expect(run).toContain('mysql2');
-  for (const name of ['kafkajs', 'prom-client', 'yaml', 'protobufjs', 'ioredis', '@aws-sdk'])
-    expect(run).not.toContain(name);
+  expect(check).toContain('mysql2');
+  for (const name of ['prom-client', 'yaml', 'protobufjs', 'ioredis', '@aws-sdk'])
+    expect(check).not.toContain(name);
 });
 
 test("the command knows the classes that a user's module imports", async () => {
