@@ -64,13 +64,27 @@ export async function learnTable(
   table: TableName,
   previous?: TableDefinition,
 ): Promise<LearnedTable | undefined> {
-  let ddl: string;
+  const ddl = await showTable(session, table);
+  return ddl === undefined ? undefined : understandTable(server, session, table, ddl, previous);
+}
+
+/** The statement that would create it. Undefined if it does not exist. */
+export async function showTable(session: Session, table: TableName): Promise<string | undefined> {
   try {
-    ddl = (await session.query(`SHOW CREATE TABLE ${quoteTable(table)}`))[0]![1]!;
+    return (await session.query(`SHOW CREATE TABLE ${quoteTable(table)}`))[0]![1]!;
   } catch (error) {
     if (isServerError(error, ...NO_SUCH_TABLE)) return undefined;
     throw error;
   }
+}
+
+export async function understandTable(
+  server: Server,
+  session: Session,
+  table: TableName,
+  ddl: string,
+  previous: TableDefinition | undefined,
+): Promise<LearnedTable> {
   const scratch = new Catalog(server.traits);
   // Only a sequence, which holds no text, is printed with no character set.
   scratch.putDatabase(table.database, server.traits.charset);

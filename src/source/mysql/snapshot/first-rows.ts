@@ -8,11 +8,12 @@ import type { TableName } from '../schema/definitions.js';
 import { ServerError } from '../server/errors.js';
 import { tableId, tableKey } from '../server/sql.js';
 import type { MysqlBatch } from '../stream/batch.js';
+import { KeyOrder } from './key-order.js';
 import { Notices } from './notices.js';
 import type { SnapshotOptions } from './options.js';
 import type { ReadView } from './read-view.js';
 import { RowReader } from './row-reader.js';
-import { planTables } from './table-plan.js';
+import { groupSmallTables, planTables } from './table-plan.js';
 import { overrideOf } from './table-query.js';
 
 /** The rows that a checkpoint's snapshot has not covered yet, and then its end. */
@@ -32,13 +33,21 @@ export async function* readRemainingRows(
   );
   const estimatedRows = tables.reduce((sum, table) => sum + table.estimatedRows, 0);
   const notices = new Notices(id, 'Initial Snapshot', tables);
+  const known = new Catalog(context.server.traits, schemas);
+  const selectionOf = (table: TableName) => overrideOf(table, context.snapshot);
+  // A group gives way to DDL at any moment, which must not make a table start again.
+  const isResumable = (table: TableName): boolean => {
+    const definition = known.table(table);
+    return selectionOf(table).select === undefined && !!definition && !!KeyOrder.of(definition);
+  };
+  view.expect(groupSmallTables(tables, isResumable));
   const reader = new RowReader(context, view, {
     tables,
     cursor: current,
     hasSentRows: done.length > 0 || current !== undefined,
     at: position.binlog,
-    known: new Catalog(context.server.traits, schemas),
-    selectionOf: (table) => overrideOf(table, context.snapshot),
+    known,
+    selectionOf,
   });
   let [tablesDone, rows, rowsOfTable] = [0, 0, 0];
   try {

@@ -1,7 +1,14 @@
 import type { CaptureContext } from '../context.js';
-import type { TableName } from '../schema/definitions.js';
-import { isServerError } from '../server/errors.js';
-import { listTables, NO_SUCH_TABLE, type ListedTable } from '../server/learn.js';
+import type { TableDefinition, TableName } from '../schema/definitions.js';
+import { isServerError, ServerError } from '../server/errors.js';
+import {
+  listTables,
+  NO_SUCH_TABLE,
+  showTable,
+  understandTable,
+  type ListedTable,
+} from '../server/learn.js';
+import { askEach } from '../server/pipelining.js';
 import type { Session } from '../server/session.js';
 import { quoteTable, tableId, tableKey } from '../server/sql.js';
 import { LockWatch } from './lock-watch.js';
@@ -19,6 +26,10 @@ export class ViewLost extends Error {}
 /** One consistent state of the database, to read tables from one after another. */
 export class ReadView {
   private readonly createdByKey: ReadonlyMap<string, string | null>;
+  /** By the key of the first table of each. */
+  private groups = new Map<string, readonly TableName[]>();
+  /** The DDL of each table that is held with its group, by its key, until its turn has ended. */
+  private readonly grouped = new Map<string, string | undefined>();
   private readonly watch = new LockWatch();
   private readonly closed = new AbortController();
 
@@ -64,16 +75,34 @@ export class ReadView {
     this.watch.untilWanted(this.present, signal).then(giveWay, () => {});
   }
 
+  /** Each group will be read in its order, and is held all at once. */
+  expect(groups: readonly (readonly TableName[])[]): void {
+    this.groups = new Map(groups.map((group) => [tableKey(group[0]!), group]));
+  }
+
   /** Keeps DDL off the table until `release`, and makes sure that it is the one in the view. */
   async hold(table: TableName): Promise<void> {
-    try {
-      await this.session.query(`SELECT 1 FROM ${quoteTable(table)} LIMIT 0`);
-    } catch (error) {
-      throw isServerError(error, ...NO_SUCH_TABLE) ? changedByDdl(table) : error;
+    if (this.grouped.has(tableKey(table))) return;
+    const group = this.groups.get(tableKey(table));
+    if (group) {
+      try {
+        return await this.holdGroup(group);
+      } catch (error) {
+        if (!(error instanceof ServerError || error instanceof ViewLost)) throw error;
+        // One at a time, the tables before the one at fault are still read, and that one is named.
+        await this.release(table);
+      }
     }
-    // A table that an online schema change has swapped in may have been half filled at the time.
-    const [now] = await listTables(this.present, table);
-    if (now?.created !== this.createdByKey.get(tableKey(table))) throw changedByDdl(table);
+    await this.lock([table]);
+    await this.assertNotSwapped(table);
+  }
+
+  /** Of a table that is held. DDL that did not rebuild it may have changed it since the view began. */
+  async definitionOf(table: TableName, previous?: TableDefinition): Promise<TableDefinition> {
+    const { context, session } = this;
+    const ddl = this.grouped.get(tableKey(table)) ?? (await showTable(session, table));
+    if (ddl === undefined) throw changedByDdl(table);
+    return (await understandTable(context.server, session, table, ddl, previous)).definition;
   }
 
   /** Gives up the view as soon as a statement waits for this table, which it has read from. */
@@ -82,6 +111,8 @@ export class ReadView {
   }
 
   async release(table: TableName): Promise<void> {
+    this.grouped.delete(tableKey(table));
+    if (this.grouped.size > 0) return;
     await this.session.query('ROLLBACK TO SAVEPOINT no_tables').catch((error: unknown) => {
       // A deadlock has ended the transaction.
       throw isServerError(error, NO_SUCH_SAVEPOINT) ? changedByDdl(table) : error;
@@ -95,6 +126,33 @@ export class ReadView {
     this.closed.abort();
     this.session.close();
     this.present.close();
+  }
+
+  private async holdGroup(group: readonly TableName[]): Promise<void> {
+    const { session } = this;
+    // While it waits for one table it holds the others, which nothing watches yet.
+    await session.query('SET @lock_wait = @@lock_wait_timeout, lock_wait_timeout = 1');
+    await this.lock(group).finally(() => session.query('SET lock_wait_timeout = @lock_wait'));
+    for (const table of group) this.giveWayOn(table);
+    // Each by itself, since one query for several names would pass over all of their database.
+    await askEach(group, (table) => this.assertNotSwapped(table));
+    // Within the view's transaction, each would take a round trip.
+    const statements = await askEach(group, (table) => showTable(this.present, table));
+    for (const [index, table] of group.entries())
+      this.grouped.set(tableKey(table), statements[index]);
+  }
+
+  private async lock(tables: readonly TableName[]): Promise<void> {
+    const reads = tables.map((table) => `(SELECT 1 FROM ${quoteTable(table)} LIMIT 0)`);
+    await this.session.query(reads.join(' UNION ALL ')).catch((error: unknown) => {
+      throw isServerError(error, ...NO_SUCH_TABLE) ? changedByDdl(tables[0]!) : error;
+    });
+  }
+
+  /** A table that an online schema change has swapped in may have been half filled at the time. */
+  private async assertNotSwapped(table: TableName): Promise<void> {
+    const [now] = await listTables(this.present, table);
+    if (now?.created !== this.createdByKey.get(tableKey(table))) throw changedByDdl(table);
   }
 }
 

@@ -6,13 +6,12 @@ import type { Cells } from '../records/row.js';
 import type { SnapshotMarker } from '../records/source-info.js';
 import type { Catalog } from '../schema/catalog.js';
 import type { TableName } from '../schema/definitions.js';
-import { learnTable } from '../server/learn.js';
 import { BATCH_RECORDS, BATCH_ROW_BYTES } from '../stream/batch.js';
 import { Pace } from './pace.js';
 import { changedByDdl, losesView, type ReadView } from './read-view.js';
 import { scanResultRow } from './result-rows.js';
 import { snapshotSources } from './sources.js';
-import { rowSource, TableQuery, type Selection } from './table-query.js';
+import { TableQuery, type Selection } from './table-query.js';
 
 export interface ReadRequest {
   readonly tables: readonly TableName[];
@@ -37,11 +36,15 @@ export interface RowsRead {
   readonly endsTable: boolean;
 }
 
+type Ending = 'last' | 'last_in_data_collection';
+
 /** Reads whole tables under one view. */
 export class RowReader {
   private readonly pace: Pace;
-  /** A table that is known to have rows, by its index; no earlier one that is still to read has. */
-  private nextWithRows = -1;
+  /** Gives the final rows of the last table that had any, once it is known whether others follow. */
+  private ending: ((marker: Ending) => ChangeRecord[]) | undefined;
+  /** Those that have been read since. */
+  private emptyTables = 0;
   private hasSentRows: boolean;
 
   constructor(
@@ -54,24 +57,25 @@ export class RowReader {
   }
 
   async *read(): AsyncGenerator<RowsRead> {
-    for (const [index, table] of this.request.tables.entries()) {
+    const { tables } = this.request;
+    for (const table of tables) {
       try {
         await this.view.hold(table);
-        yield* this.readTable(table, index);
+        yield* this.readTable(table);
+        if (table === tables.at(-1)) yield* this.endTables('last');
         await this.view.release(table);
       } catch (error) {
+        yield* this.endTables('last_in_data_collection');
         throw losesView(error) ? changedByDdl(table) : error;
       }
     }
   }
 
-  private async *readTable(name: TableName, index: number): AsyncGenerator<RowsRead> {
+  private async *readTable(name: TableName): AsyncGenerator<RowsRead> {
     const { server, records: context } = this.context;
     const { request, pace } = this;
     const { session } = this.view;
-    const learned = await learnTable(server, session, name, request.known.table(name));
-    if (!learned) throw changedByDdl(name);
-    const table = context.newTable(learned.definition);
+    const table = context.newTable(await this.view.definitionOf(name, request.known.table(name)));
     const query = await TableQuery.prepare(session, table, request.selectionOf(name));
     // A read that must start again each time might never end.
     if (query.order) this.view.giveWayOn(name);
@@ -80,7 +84,7 @@ export class RowReader {
     const after = query.keyAt(request.cursor);
     let isFirstOfTable = !after;
 
-    const emit = (row: Cells, ending?: 'last' | 'last_in_data_collection'): void => {
+    const emit = (row: Cells, ending?: Ending): void => {
       let marker: SnapshotMarker = ending ?? (isFirstOfTable ? 'first_in_data_collection' : 'true');
       if (!this.hasSentRows && ending !== 'last') marker = 'first';
       query.emitter.read(row, sourceFor(request.marker ?? marker), out);
@@ -101,7 +105,10 @@ export class RowReader {
         if (query.emitter.admits?.(row) === false) continue;
         const previous = held;
         held = row;
-        if (!previous) continue;
+        if (!previous) {
+          yield* this.endTables('last_in_data_collection');
+          continue;
+        }
         emit(previous);
         bytes += packet.end - packet.start;
         if (out.records.length < mostRecords && bytes < BATCH_ROW_BYTES) continue;
@@ -113,24 +120,26 @@ export class RowReader {
         bytes = 0;
       }
     }
-    if (held) emit(held, (await this.hasRowsAfter(index)) ? 'last_in_data_collection' : 'last');
-    pace.count(out.records.length);
-    yield { records: out.records, cursor: undefined, endsTable: true };
-    await pace.wait(server.connector.signal);
+    if (!held) {
+      this.emptyTables++;
+      return;
+    }
+    this.ending = (marker) => {
+      emit(held, marker);
+      return out.records;
+    };
   }
 
-  private async hasRowsAfter(index: number): Promise<boolean> {
-    const { tables, selectionOf } = this.request;
-    for (let next = index + 1; this.nextWithRows <= index && next < tables.length; next++) {
-      const table = tables[next]!;
-      const selection = selectionOf(table);
-      const where = selection.condition ? ` WHERE (\n${selection.condition}\n)` : '';
-      const probe = `SELECT 1 FROM ${rowSource(table, selection)}${where} LIMIT 1`;
-      // If the table cannot be read, that shows when its turn comes.
-      const row = await this.view.session.value(probe).catch(() => 'unknown');
-      this.view.giveWayOn(table);
-      if (row !== undefined) this.nextWithRows = next;
+  private async *endTables(marker: Ending): AsyncGenerator<RowsRead> {
+    const { ending, emptyTables, pace } = this;
+    [this.ending, this.emptyTables] = [undefined, 0];
+    if (ending) {
+      const records = ending(marker);
+      pace.count(records.length);
+      yield { records, cursor: undefined, endsTable: true };
+      await pace.wait(this.context.server.connector.signal);
     }
-    return this.nextWithRows > index;
+    for (let left = emptyTables; left > 0; left--)
+      yield { records: [], cursor: undefined, endsTable: true };
   }
 }

@@ -5,6 +5,10 @@ import type { TableName } from '../schema/definitions.js';
 import type { Session } from '../server/session.js';
 import { nameLiteral, tableId, tableKey } from '../server/sql.js';
 
+const MOST_TABLES_IN_GROUP = 32;
+/** So few that DDL hardly waits for them. */
+const MOST_ROWS_IN_GROUP = 2000;
+
 export interface PlannedTable extends TableName {
   readonly estimatedRows: number;
 }
@@ -46,6 +50,28 @@ export async function planTables(
     .map((table) => ({ table, rank: rank(table) }))
     .sort((a, b) => a.rank - b.rank)
     .map(({ table }) => table);
+}
+
+/** Runs of small tables, for which guarding each by itself would cost more than reading it. */
+export function groupSmallTables(
+  tables: readonly PlannedTable[],
+  mayJoin: (table: TableName) => boolean,
+): TableName[][] {
+  const groups: TableName[][] = [[]];
+  let rows = 0;
+  for (const table of tables) {
+    const group = groups.at(-1)!;
+    const joins = table.estimatedRows <= MOST_ROWS_IN_GROUP && mayJoin(table);
+    rows += table.estimatedRows;
+    const hasRoom = group.length < MOST_TABLES_IN_GROUP && rows <= MOST_ROWS_IN_GROUP;
+    if (joins && hasRoom) {
+      group.push(table);
+    } else {
+      groups.push(joins ? [table] : []);
+      rows = table.estimatedRows;
+    }
+  }
+  return groups.filter((group) => group.length > 1);
 }
 
 export async function estimateRows(
