@@ -1,4 +1,4 @@
-// A sink of your own: appends each topic's values to a file of its name.
+// A sink of your own: appends each topic's values to a file of its name, in a folder that exists.
 //
 //   debezium.sink.type=./folder-sink.mjs
 //   debezium.sink.folder.path=changes
