@@ -35,7 +35,7 @@ const CHUNKS = {
   base: /src\/errors\.ts$|fastest-levenshtein/,
   settings: /src\/(?:config\/load|monitor\/http\/options)\.ts$/,
   // With the checksums, or the Kafka sink would load the source for them.
-  gateway: /src\/(?:index|cli\/assemble|cli\/run)\.ts$|crc32/,
+  gateway: /src\/(?:index|cli\/wiring\/assemble|cli\/run)\.ts$|crc32/,
   'mysql-source': /src\/source\/mysql\/(?:capture|check\/index)\.ts$/,
   'kafka-sink': /sinks\/kafka\/index\.ts$/,
 };

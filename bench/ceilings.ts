@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { KafkaCluster } from '../tools/servers/kafka.js';
 import type { MysqlServer } from '../tools/servers/mysql.js';
 
-export interface LogPosition {
+interface LogPosition {
   file: string;
   offset: number;
 }

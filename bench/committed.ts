@@ -1,6 +1,6 @@
 // Counts records where transactions are in use, and offsets count their markers too.
-import { Cluster } from '../sinks/kafka/cluster.js';
-import { TopicReader } from '../sinks/kafka/topic-reader.js';
+import { Cluster } from '../sinks/kafka/cluster/cluster.js';
+import { TopicReader } from '../sinks/kafka/reader/topic-reader.js';
 import type { KafkaCluster } from '../tools/servers/kafka.js';
 
 const CLIENT = {

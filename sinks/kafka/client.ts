@@ -1,8 +1,8 @@
 // For the parts of Tailrace, other than the sink, that talk to Kafka.
 import type { OptionGroup, Options, Values } from '../../src/index.js';
-import { Cluster } from './cluster.js';
-import type { Address, ConnectionSettings } from './connection.js';
-import { PRODUCER } from './error-codes.js';
+import { Cluster } from './cluster/cluster.js';
+import type { Address, ConnectionSettings } from './cluster/connection.js';
+import { PRODUCER } from './protocol/error-codes.js';
 import { ignoredProperties } from './java-properties.js';
 import { kafkaOptions } from './options.js';
 import { checkSecurity } from './security/check.js';

@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FatalError } from '../../src/index.js';
 import type { Format, Leader, Logger, Message } from '../../src/index.js';
 import type { SendFailure, Sink, SinkLimits } from '../../src/index.js';
-import { Cluster } from './cluster.js';
-import { type Codec, loadCodec } from './compression.js';
-import { Coordinator, defaultTransactionalId } from './coordinator.js';
-import { FencedIds } from './fenced-ids.js';
+import { Cluster } from './cluster/cluster.js';
+import { type Codec, loadCodec } from './protocol/compression.js';
+import { Coordinator, defaultTransactionalId } from './transactions/coordinator.js';
+import { FencedIds } from './transactions/fenced-ids.js';
 import type { KafkaOptions } from './options.js';
-import { AnonymousIds, type ProducerIds } from './producer-ids.js';
-import { Producer } from './producer.js';
+import { AnonymousIds, type ProducerIds } from './producer/producer-ids.js';
+import { Producer } from './producer/producer.js';
 import { loadSecurity } from './security/index.js';
-import type { Transactor } from './transactor.js';
+import type { Transactor } from './transactions/transactor.js';
 import { type Tuning, tuningOf } from './tuning.js';
 
 /** After this long, records go out unfenced: a cluster may have no transaction coordinator at all. */

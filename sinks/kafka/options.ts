@@ -1,6 +1,6 @@
 import { defineOptions, type OptionType, types, type ValuesOf } from '../../src/index.js';
-import type { Address } from './connection.js';
-import { PRODUCER } from './error-codes.js';
+import type { Address } from './cluster/connection.js';
+import { PRODUCER } from './protocol/error-codes.js';
 import { ignoredProperties, refusedProperties } from './java-properties.js';
 import { checkSecurity } from './security/check.js';
 import { securityOptions } from './security/options.js';

@@ -1,7 +1,7 @@
-import type { ConnectionSettings } from './connection.js';
+import type { ConnectionSettings } from './cluster/connection.js';
 import type { KafkaOptions } from './options.js';
-import type { ShipperSettings } from './shipper.js';
-import type { TopicSettings } from './topics.js';
+import type { ShipperSettings } from './producer/shipper.js';
+import type { TopicSettings } from './cluster/topics.js';
 
 export interface Tuning extends ConnectionSettings, TopicSettings, ShipperSettings {
   readonly isIdempotent: boolean;

@@ -23,7 +23,7 @@ const SHORT_ESCAPES = {
 const AS_CODE_UNITS = 0;
 
 /** Printers agree on what JSON means but not on its spelling, and consumers compare bytes. */
-export interface JsonDialect {
+interface JsonDialect {
   /** For each byte, the one or two that stand for it, and above them their count. */
   readonly spellings: Int32Array;
   /** For each byte, its two hex digits. */

@@ -3,9 +3,9 @@ import { FatalError } from '../errors.js';
 import { neutralise } from '../monitor/readable.js';
 import type { Finding, SourceReport } from '../source/source.js';
 import type { Checkpoint } from '../state/store.js';
-import { openSink } from './sinks.js';
+import { openSink } from './wiring/sinks.js';
 import { takeOver } from './takeover.js';
-import type { Gateway } from './with-gateway.js';
+import type { Gateway } from './wiring/with-gateway.js';
 
 const MARKS = {
   ok: ['green', 'ok     '],

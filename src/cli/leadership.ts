@@ -1,15 +1,15 @@
 import { FatalError } from '../errors.js';
 import type { SourceReport, Takeover } from '../source/source.js';
 import type { Checkpoint } from '../state/store.js';
-import { openSink } from './sinks.js';
+import { openSink } from './wiring/sinks.js';
 import { takeOver } from './takeover.js';
-import type { Gateway } from './with-gateway.js';
+import type { Gateway } from './wiring/with-gateway.js';
 
 /** After the sinks' time is up, for saving what they did confirm. */
 const LAST_SAVE_MS = 2000;
 
 /** A replica is a `standby` only once it has shown that it could take over. */
-export type Role = 'starting' | 'standby' | 'leader' | 'ended';
+type Role = 'starting' | 'standby' | 'leader' | 'ended';
 
 interface StartingPoint {
   readonly saved: Checkpoint | undefined;

@@ -4,10 +4,10 @@ import { Command, Option } from 'commander';
 import { closest, distance } from 'fastest-levenshtein';
 import { addPositionCommand } from './position/command.js';
 import type { RunOptions } from './run.js';
-import type { SnapshotOptions } from './snapshot-request.js';
+import type { SnapshotOptions } from './snapshot/request.js';
 import type { StatusOptions } from './status.js';
 import type { VerifyOptions } from './verify.js';
-import { withGateway, type CommonOptions } from './with-gateway.js';
+import { withGateway, type CommonOptions } from './wiring/with-gateway.js';
 
 const { version, description } = createRequire(import.meta.url)('../../../package.json') as {
   version: string;
@@ -67,7 +67,7 @@ program
   .addOption(steering('stop', 'give up the backfills of these tables, or all'))
   .addOption(steering('watch', 'show the progress of those that are running'))
   .action(async (tables: string[], options: SnapshotOptions) => {
-    const { snapshot } = await import('./snapshot.js');
+    const { snapshot } = await import('./snapshot/command.js');
     await withGateway(program.opts<CommonOptions>(), (gateway) =>
       snapshot(gateway, tables, options),
     );

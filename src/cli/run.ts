@@ -8,7 +8,7 @@ import { RepairDesk } from '../verify/repair/desk.js';
 import { tuneHeap } from './heap.js';
 import { Leadership } from './leadership.js';
 import { identityOf } from './running-gateway.js';
-import type { Gateway } from './with-gateway.js';
+import type { Gateway } from './wiring/with-gateway.js';
 
 export interface RunOptions {
   readonly untilCurrent?: true;

@@ -46,9 +46,7 @@ export async function reachGateway(configured: Configured): Promise<RunningGatew
 }
 
 /** As `reachGateway`, but undefined if none runs. */
-export async function findRunningGateway(
-  configured: Configured,
-): Promise<RunningGateway | undefined> {
+async function findRunningGateway(configured: Configured): Promise<RunningGateway | undefined> {
   const sockets = await findSockets(identityOf(configured));
   const answers = await Promise.allSettled(sockets.map(greet));
   const running = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));

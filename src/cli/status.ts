@@ -2,7 +2,7 @@ import { STATUS_PATH } from '../monitor/routes.js';
 import type { Status } from '../monitor/status/status.js';
 import { formatStatus } from '../monitor/status/terminal.js';
 import { reachGateway } from './running-gateway.js';
-import type { Gateway } from './with-gateway.js';
+import type { Gateway } from './wiring/with-gateway.js';
 
 export interface StatusOptions {
   readonly json?: true;

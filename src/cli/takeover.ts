@@ -1,5 +1,5 @@
 import type { Takeover } from '../source/source.js';
-import type { Gateway } from './with-gateway.js';
+import type { Gateway } from './wiring/with-gateway.js';
 
 /** For a pipeline with no checkpoint of its own. Undefined if Debezium has none either. */
 export async function takeOver({

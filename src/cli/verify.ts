@@ -15,9 +15,9 @@ import { TableCopy } from '../verify/copies/table-copy.js';
 import { TopicCopy } from '../verify/copies/topic-copy.js';
 import { tuneHeap } from './heap.js';
 import { reachGateway, type RunningGateway } from './running-gateway.js';
-import type { ConfiguredSink } from './sinks.js';
-import { tableName } from './snapshot-request.js';
-import type { Gateway } from './with-gateway.js';
+import type { ConfiguredSink } from './wiring/sinks.js';
+import { tableName } from './snapshot/request.js';
+import type { Gateway } from './wiring/with-gateway.js';
 
 /** Any command that fails exits with 1, and so does one that could not verify everything. */
 const [NOT_VERIFIED, DIFFERS] = [1, 2];

@@ -1,4 +1,4 @@
-import { FatalError, messageOf } from '../errors.js';
+import { FatalError, reasonOf } from '../errors.js';
 import { expand, type Provider, UnresolvedName } from './expand.js';
 import { type Declaration, declare, type Match, matchAll } from './match-group.js';
 import type { Option, OptionGroup, Options, Values } from './option.js';
@@ -258,5 +258,5 @@ function groupByMember(matches: readonly Match[]): Match[][] {
 function explain(error: unknown, { text }: Property, option: Option): string {
   const mayQuoteSecret =
     option.secret && error instanceof UnresolvedName && text.trim() !== `\${${error.reference}}`;
-  return mayQuoteSecret ? UnresolvedName.anonymous : messageOf(error).replace(/\.$/, '');
+  return mayQuoteSecret ? UnresolvedName.anonymous : reasonOf(error);
 }

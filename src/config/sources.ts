@@ -17,7 +17,7 @@ const REFERENCE = /(?<=\$\{(?:\w+:)?)[\w.-]+(?=[:}])/g;
 const JVM_FLAG =
   /(?:^|\s)-D((?:%[^.\s]+\.)?(?:debezium|quarkus|tailrace)\.[^=\s]+)=(?:"([^"]*)"|'([^']*)'|(\S*))/g;
 
-export interface Found {
+interface Found {
   /** Those of the active profiles, strongest first. */
   readonly properties: readonly Property[];
   readonly files: readonly string[];

@@ -1,5 +1,5 @@
 import convict from 'convict';
-import { messageOf } from '../errors.js';
+import { messageOf, reasonOf } from '../errors.js';
 import type { Option } from './option.js';
 import { assertBare } from './slips.js';
 
@@ -67,7 +67,7 @@ function parse({ option, label, shown }: Field, text: string | null): unknown {
   } catch (error) {
     // A parser's complaint may quote its input.
     const quotesSecret = option.secret && error instanceof SyntaxError;
-    if (!quotesSecret) reason = `: ${messageOf(error).replace(/\.$/, '')}`;
+    if (!quotesSecret) reason = `: ${reasonOf(error)}`;
   }
   const found = shown === undefined ? '' : `, not ${JSON.stringify(shown)}`;
   throw new Error(`${label} must be ${option.type.expected}${found}${reason}.`);

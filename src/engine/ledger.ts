@@ -1,5 +1,5 @@
 import type { Checkpoint, StateStore } from '../state/store.js';
-import type { Casualty } from './letter.js';
+import type { Casualty } from './dead-letters/letter.js';
 import type { Message } from './message.js';
 import type { LedgerObserver } from './observer.js';
 import type { Wave } from './outbox.js';

@@ -1,5 +1,5 @@
 import type { Checkpoint } from '../state/store.js';
-import type { Casualty } from './letter.js';
+import type { Casualty } from './dead-letters/letter.js';
 import type { Message } from './message.js';
 
 /** What the delivery to one sink tells monitoring. */

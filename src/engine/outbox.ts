@@ -1,6 +1,6 @@
 import { ByteWriter } from '../bytes/byte-writer.js';
 import type { Checkpoint } from '../state/store.js';
-import type { Casualty } from './letter.js';
+import type { Casualty } from './dead-letters/letter.js';
 import type { Message } from './message.js';
 
 /** What a message costs beside its bytes, so that a flood of tiny ones is bounded too. */
@@ -47,7 +47,7 @@ export class Wave {
   }
 }
 
-export interface OutboxHandlers {
+interface OutboxHandlers {
   deliver(wave: Wave): Promise<void>;
   onFailure(error: unknown): void;
 }

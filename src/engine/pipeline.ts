@@ -1,6 +1,6 @@
 import { backoffDelay, pause } from '../backoff.js';
 import type { Converters } from '../converters/index.js';
-import { FatalError, messageOf } from '../errors.js';
+import { FatalError, messageOf, reasonOf } from '../errors.js';
 import type { Logger } from '../monitor/logger.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import type { ReadOptions, Source, SourceBatch } from '../source/source.js';
@@ -8,7 +8,7 @@ import type { Checkpoint, StateStore } from '../state/store.js';
 import type { Transform } from '../transforms/transform.js';
 import { unlessAborted } from './abort.js';
 import { describe, identifyRecord } from './describe.js';
-import { type Destinations, Distributor } from './distributor.js';
+import { type Destinations, Distributor } from './delivery/distributor.js';
 import { Ledger } from './ledger.js';
 import type { EngineOptions } from './options.js';
 import { Outbox } from './outbox.js';
@@ -16,7 +16,7 @@ import { RecordEncoder } from './record-encoder.js';
 import { TransactionAborted } from './sink.js';
 import { TransactionLedger } from './transaction-ledger.js';
 import { transformAll, type TransformResult, withIdHeader } from './transform-stage.js';
-import { Triage } from './triage.js';
+import { Triage } from './dead-letters/triage.js';
 
 const DEFAULT_QUEUE_BYTES = 4 << 20;
 const LONGEST_CONVERTER_BACKOFF_MS = 5000;
@@ -199,7 +199,7 @@ export class Pipeline {
         if (cause instanceof FatalError || signal.aborted) {
           throw new FatalError(problem, undefined, { cause });
         }
-        this.parts.log.warn(`${problem.replace(/\.$/, '')}; trying again.`, { attempt });
+        this.parts.log.warn(`${reasonOf(problem)}; trying again.`, { attempt });
       }
       this.outbox.dispatch();
       await pause(backoffDelay(attempt, LONGEST_CONVERTER_BACKOFF_MS), signal);

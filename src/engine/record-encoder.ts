@@ -15,7 +15,7 @@ const NO_HEADERS: readonly MessageHeader[] = [];
 const HEADER_OVERHEAD = 128;
 
 /** Where messages keep their bytes. */
-export interface MessageMemory {
+interface MessageMemory {
   readonly arena: ByteWriter;
   /** What they hold outside the arena. */
   otherBytes: number;

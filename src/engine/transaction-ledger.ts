@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../state/store.js';
 import type { LedgerParts } from './ledger.js';
-import type { Casualty } from './letter.js';
+import type { Casualty } from './dead-letters/letter.js';
 import type { Message } from './message.js';
 import type { Wave } from './outbox.js';
 

@@ -3,7 +3,7 @@ import type { ChangeRecord } from '../record/change-record.js';
 import { required } from '../record/schema.js';
 import type { Transform, Transformed } from '../transforms/transform.js';
 import { identifyRecord, WITHHELD } from './describe.js';
-import type { Triage } from './triage.js';
+import type { Triage } from './dead-letters/triage.js';
 
 const ID_SCHEMA = required('string');
 

@@ -1,6 +1,6 @@
 // Debezium's ways to make a name valid in Avro.
 
-export type NameAdjustment = 'none' | 'avro' | 'avro_unicode';
+type NameAdjustment = 'none' | 'avro' | 'avro_unicode';
 
 export function adjustSchemaName(name: string, mode: NameAdjustment): string {
   return adjust(name, mode, /^[^a-zA-Z]|[^a-zA-Z\d.]/g);

@@ -10,7 +10,7 @@ import {
   type Value,
 } from '../record/schema.js';
 import { PlainStruct } from '../record/values.js';
-import { decimalBytes, isDecimal } from './common/decimals.js';
+import { decimalBytes, isDecimal } from '../record/decimal.js';
 import type { Typed } from './common/json-payload.js';
 import { memoize } from '../memoize.js';
 import { KEY, type Part, VALUE, withHeaders } from './common/records.js';

@@ -1,7 +1,7 @@
 // A key's values as JSON tokens, which is how a topic holds them and how a repair sends them.
 import { JsonWriter } from '../converters/json/writer.js';
 import type { Field, Schema, Value } from '../record/schema.js';
-import { decimalBytes, isDecimal } from '../transforms/common/decimals.js';
+import { decimalBytes, isDecimal } from '../record/decimal.js';
 
 const writer = new JsonWriter({ numericDecimals: false, replaceNullWithDefault: false });
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { BackfillDisplay } from '../../src/cli/backfill-display.js';
-import { signalFor, tableName } from '../../src/cli/snapshot-request.js';
+import { BackfillDisplay } from '../../src/cli/snapshot/display.js';
+import { signalFor, tableName } from '../../src/cli/snapshot/request.js';
 import { compileWholeMatch } from '../../src/config/java-regex.js';
 
 test.each([

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { allOptionGroups } from '../../src/cli/option-groups.js';
+import { allOptionGroups } from '../../src/cli/wiring/option-groups.js';
 import { settingsOptionGroups } from '../../src/config/load.js';
 import { renderReference } from '../../src/config/reference.js';
 import { types } from '../../src/index.js';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import letterFile from '../../src/engine/letter-file.js';
+import letterFile from '../../src/engine/dead-letters/letter-file.js';
 import { tempDir } from '../../tools/support/cleanup.js';
 import { fakeLetters, fakeSink, gate, refusing, settle } from './fake-sink.js';
 import { change, rowOf, rows, startPipeline, TOMBSTONE } from './harness.js';

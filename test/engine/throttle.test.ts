@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { Throttle } from '../../src/engine/throttle.js';
+import { Throttle } from '../../src/engine/delivery/throttle.js';
 
 const clock = vi.hoisted(() => ({ now: 5000 }));
 vi.mock('../../src/backoff.js', () => ({ pause: async (ms) => void (clock.now += ms) }));

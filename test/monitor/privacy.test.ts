@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { allOptionGroups } from '../../src/cli/option-groups.js';
-import { configureDestinations } from '../../src/cli/sinks.js';
+import { allOptionGroups } from '../../src/cli/wiring/option-groups.js';
+import { configureDestinations } from '../../src/cli/wiring/sinks.js';
 import { publicValue } from '../../src/config/public-value.js';
 import { outlineOf } from '../../src/source/mysql/schema/outline.js';
 import { tempDir } from '../../tools/support/cleanup.js';

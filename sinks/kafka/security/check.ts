@@ -1,4 +1,4 @@
-import { PRODUCER } from '../error-codes.js';
+import { PRODUCER } from '../protocol/error-codes.js';
 import type { SecurityOptions } from './options.js';
 
 const JAAS_OPTIONS = {

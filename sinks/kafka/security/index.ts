@@ -1,4 +1,4 @@
-import type { ConnectionSettings } from '../connection.js';
+import type { ConnectionSettings } from '../cluster/connection.js';
 import { loginKindOf } from './check.js';
 import type { SecurityOptions } from './options.js';
 

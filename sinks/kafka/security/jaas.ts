@@ -1,7 +1,7 @@
 import type { OptionType } from '../../../src/index.js';
 
 /** A login module's options. Its class says nothing that `sasl.mechanism` does not. */
-export type Jaas = Readonly<Record<string, string | undefined>>;
+type Jaas = Readonly<Record<string, string | undefined>>;
 
 const VALUE = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\s"';]+`;
 const OPTION = String.raw`([\w.$-]+)\s*=\s*(${VALUE})`;

@@ -2,8 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import tls from 'node:tls';
 import { FatalError, messageOf, readKeyStore, readTrustStore } from '../../../src/index.js';
-import type { Address } from '../connection.js';
-import { PRODUCER } from '../error-codes.js';
+import type { Address } from '../cluster/connection.js';
+import { PRODUCER } from '../protocol/error-codes.js';
 import type { SecurityOptions } from './options.js';
 
 export async function loadTls(

@@ -1,8 +1,8 @@
 // Logins by OAUTHBEARER. Each connection takes a fresh token, and is replaced before that expires.
 import { readFile } from 'node:fs/promises';
 import { FatalError, messageOf } from '../../../src/index.js';
-import { PRODUCER } from '../error-codes.js';
-import type { SaslLogin } from '../kafkajs.js';
+import { PRODUCER } from '../protocol/error-codes.js';
+import type { SaslLogin } from '../protocol/kafkajs.js';
 import type { SecurityOptions } from './options.js';
 
 const EXTENSION = 'extension_';

@@ -3,7 +3,7 @@ import { FatalError } from '../../errors.js';
 import type { MoveTarget } from '../../source/positions.js';
 import type { Checkpoint, StateStore } from '../../state/store.js';
 import { takeOver } from '../takeover.js';
-import type { Gateway } from '../with-gateway.js';
+import type { Gateway } from '../wiring/with-gateway.js';
 import { isUntouchedSince, loadBackup, saveBackup } from './backup.js';
 import { explain } from './explain.js';
 import { Page, printTime } from './page.js';

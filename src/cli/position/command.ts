@@ -1,6 +1,6 @@
 // Only the declarations: the rest is loaded when one of these commands runs.
 import { Option, type Command } from 'commander';
-import { withGateway, type CommonOptions } from '../with-gateway.js';
+import { withGateway, type CommonOptions } from '../wiring/with-gateway.js';
 import type { ChangeOptions, TargetOptions } from './change.js';
 
 const TARGETS = {

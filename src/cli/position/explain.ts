@@ -1,6 +1,7 @@
+import { plural } from '../../monitor/status/wording.js';
 import type { Move, Positions, Stretch } from '../../source/positions.js';
 import type { Checkpoint } from '../../state/store.js';
-import { printCount, printTime, type Page } from './page.js';
+import { printTime, type Page } from './page.js';
 
 const MOST_NAMED_TABLES = 8;
 
@@ -47,12 +48,12 @@ export function explain(
 }
 
 function describe({ transactions, schemaChanges, firstTime, lastTime, tables }: Stretch): string[] {
-  const ddl = schemaChanges > 0 ? `, with ${printCount(schemaChanges, 'schema change')}` : '';
+  const ddl = schemaChanges > 0 ? `, with ${plural(schemaChanges, 'schema change')}` : '';
   const more = tables.length - MOST_NAMED_TABLES;
   const names =
     tables.slice(0, MOST_NAMED_TABLES).join(', ') + (more > 0 ? ` and ${more} more` : '');
   return [
-    `${printCount(transactions, 'transaction')}${ddl}, from ${printTime(firstTime)} to ${printTime(lastTime)}`,
+    `${plural(transactions, 'transaction')}${ddl}, from ${printTime(firstTime)} to ${printTime(lastTime)}`,
     names && `in ${names}`,
   ];
 }

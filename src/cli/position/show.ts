@@ -1,7 +1,7 @@
 import { FatalError } from '../../errors.js';
 import type { Place, Standing } from '../../source/positions.js';
 import { takeOver } from '../takeover.js';
-import type { Gateway } from '../with-gateway.js';
+import type { Gateway } from '../wiring/with-gateway.js';
 import { Page, printBytes, printDuration, printTime } from './page.js';
 
 interface Report {

@@ -9,7 +9,7 @@ import { readField, writeValue } from '../../record/values.js';
 import { BoundedCache } from '../../memoize.js';
 import { bigDecimalText, float64Text, shortestFloat32 } from './floats.js';
 
-export interface JsonStyle {
+interface JsonStyle {
   readonly numericDecimals: boolean;
   readonly replaceNullWithDefault: boolean;
 }

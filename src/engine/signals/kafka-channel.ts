@@ -1,7 +1,7 @@
 import { createCluster } from '../../../sinks/kafka/client.js';
-import type { Cluster } from '../../../sinks/kafka/cluster.js';
-import { PRODUCER } from '../../../sinks/kafka/error-codes.js';
-import { TopicReader, type TopicRecord } from '../../../sinks/kafka/topic-reader.js';
+import type { Cluster } from '../../../sinks/kafka/cluster/cluster.js';
+import { PRODUCER } from '../../../sinks/kafka/protocol/error-codes.js';
+import { TopicReader, type TopicRecord } from '../../../sinks/kafka/reader/topic-reader.js';
 import { pause } from '../../backoff.js';
 import { messageOf } from '../../errors.js';
 import { type ChannelContext, Persistence, unlessStopped } from './channel.js';
@@ -14,7 +14,7 @@ const RECOMMIT_MS = 3_600_000;
 const PATIENCE_MS = 2000;
 const LONGEST_PAUSE_MS = 1000;
 
-export interface SignalTopic {
+interface SignalTopic {
   readonly client: ConsumerOptions;
   readonly topic: string;
   readonly group: string;

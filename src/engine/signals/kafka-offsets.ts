@@ -1,9 +1,9 @@
 // A consumer group's offsets, read and committed without joining it, as a consumer that assigns
 // itself its partitions does. The versions are ones that Kafka 0.10.2 to 4 all speak.
-import type { Cluster } from '../../../sinks/kafka/cluster.js';
-import type { Connection } from '../../../sinks/kafka/connection.js';
-import { describeErrorCode } from '../../../sinks/kafka/kafkajs.js';
-import { WireReader, writeInt32, writeString } from '../../../sinks/kafka/wire.js';
+import type { Cluster } from '../../../sinks/kafka/cluster/cluster.js';
+import type { Connection } from '../../../sinks/kafka/cluster/connection.js';
+import { describeErrorCode } from '../../../sinks/kafka/protocol/kafkajs.js';
+import { WireReader, writeInt32, writeString } from '../../../sinks/kafka/protocol/wire.js';
 import { ByteWriter } from '../../bytes/byte-writer.js';
 
 const FIND_COORDINATOR = [10, 0] as const;

@@ -1,5 +1,5 @@
 import { integer, listOf, oneOf, text } from '../../config/option-types.js';
-import { defineOptions, type ValuesOf } from '../../config/option.js';
+import { defineOptions } from '../../config/option.js';
 
 export const signalOptions = defineOptions({
   title: 'Signals',
@@ -43,5 +43,3 @@ export const signalOptions = defineOptions({
   // Tailrace writes no watermarks, and has no Java consumer.
   ignored: ['kafka.poll.timeout.ms', 'emit.failure.max.retries', 'emit.failure.backoff.ms'],
 });
-
-export type SignalOptions = ValuesOf<typeof signalOptions>;

@@ -6,7 +6,7 @@ import type { ChannelContext } from './channel.js';
 import { isUnfinished } from './progress.js';
 import { scheduleOptions } from './schedule-options.js';
 
-export interface Schedule {
+interface Schedule {
   readonly name: string;
   readonly cron: string;
   readonly timezone: string;

@@ -15,7 +15,7 @@ import {
 import type { HttpOptions } from './options.js';
 import { createRouteServer, type Service } from './server.js';
 
-export interface Listener {
+interface Listener {
   readonly url: string;
   close(): void;
 }

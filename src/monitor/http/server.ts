@@ -4,7 +4,7 @@ import type { Logger } from '../logger.js';
 import { errorReply, type Reply, type Route } from '../route.js';
 import type { Guard } from './access.js';
 
-export const MOST_REQUEST_BYTES = 1 << 20;
+const MOST_REQUEST_BYTES = 1 << 20;
 const MOST_HEADER_BYTES = 16 << 10;
 /** For a request to arrive, and for a caller to take some more of the reply. */
 const REQUEST_TIMEOUT_MS = 10_000;

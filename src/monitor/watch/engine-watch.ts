@@ -1,4 +1,4 @@
-import type { Casualty } from '../../engine/letter.js';
+import type { Casualty } from '../../engine/dead-letters/letter.js';
 import type { Message } from '../../engine/message.js';
 import type { EngineObserver } from '../../engine/observer.js';
 import type { Checkpoint } from '../../state/store.js';

@@ -1,7 +1,7 @@
 import { type ClientOptions, createCluster } from '../../../sinks/kafka/client.js';
-import type { Cluster } from '../../../sinks/kafka/cluster.js';
-import { PRODUCER } from '../../../sinks/kafka/error-codes.js';
-import { TopicReader, type TopicRecord } from '../../../sinks/kafka/topic-reader.js';
+import type { Cluster } from '../../../sinks/kafka/cluster/cluster.js';
+import { PRODUCER } from '../../../sinks/kafka/protocol/error-codes.js';
+import { TopicReader, type TopicRecord } from '../../../sinks/kafka/reader/topic-reader.js';
 import type { Settings } from '../../config/settings.js';
 import { messageOf } from '../../errors.js';
 import { readClient, readStoreClient, STORE_SERVERS_KEY } from '../kafka/client.js';

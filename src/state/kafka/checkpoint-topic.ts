@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { createCluster } from '../../../sinks/kafka/client.js';
-import { defaultTransactionalId } from '../../../sinks/kafka/coordinator.js';
+import { defaultTransactionalId } from '../../../sinks/kafka/transactions/coordinator.js';
 import type { KafkaSink } from '../../../sinks/kafka/kafka-sink.js';
-import { Forbidden, HeldBack } from '../../../sinks/kafka/topic-reader.js';
-import type { Transactor } from '../../../sinks/kafka/transactor.js';
+import { Forbidden, HeldBack } from '../../../sinks/kafka/reader/topic-reader.js';
+import type { Transactor } from '../../../sinks/kafka/transactions/transactor.js';
 import { pause } from '../../backoff.js';
 import { FatalError, messageOf } from '../../errors.js';
 import { damaged, decodeHead, decodeSchemas, encodeHead, encodeSchemas } from '../format.js';

@@ -1,5 +1,5 @@
 import { type ClientOptions, clientOptionGroup } from '../../../sinks/kafka/client.js';
-import { PRODUCER } from '../../../sinks/kafka/error-codes.js';
+import { PRODUCER } from '../../../sinks/kafka/protocol/error-codes.js';
 import type { Settings } from '../../config/settings.js';
 
 const SOURCE = 'debezium.source.';

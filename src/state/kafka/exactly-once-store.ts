@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { PRODUCER } from '../../../sinks/kafka/error-codes.js';
+import { PRODUCER } from '../../../sinks/kafka/protocol/error-codes.js';
 import type { KafkaSink } from '../../../sinks/kafka/kafka-sink.js';
 import { TransactionAborted } from '../../engine/sink.js';
 import { FatalError } from '../../errors.js';

@@ -1,8 +1,8 @@
-import type { Cluster } from '../../../sinks/kafka/cluster.js';
-import { Code } from '../../../sinks/kafka/error-codes.js';
-import { describeErrorCode } from '../../../sinks/kafka/kafkajs.js';
-import { TopicReader } from '../../../sinks/kafka/topic-reader.js';
-import { readSetting } from '../../../sinks/kafka/topics.js';
+import type { Cluster } from '../../../sinks/kafka/cluster/cluster.js';
+import { Code } from '../../../sinks/kafka/protocol/error-codes.js';
+import { describeErrorCode } from '../../../sinks/kafka/protocol/kafkajs.js';
+import { TopicReader } from '../../../sinks/kafka/reader/topic-reader.js';
+import { readSetting } from '../../../sinks/kafka/cluster/topics.js';
 import { FatalError, reasonOf } from '../../errors.js';
 import type { StoreWarning } from '../store.js';
 

@@ -1,8 +1,8 @@
-import type { Cluster } from '../../../sinks/kafka/cluster.js';
-import { Coordinator } from '../../../sinks/kafka/coordinator.js';
-import { Producer, type ProducerSettings } from '../../../sinks/kafka/producer.js';
-import { HeldBack, TopicReader } from '../../../sinks/kafka/topic-reader.js';
-import { Transactor } from '../../../sinks/kafka/transactor.js';
+import type { Cluster } from '../../../sinks/kafka/cluster/cluster.js';
+import { Coordinator } from '../../../sinks/kafka/transactions/coordinator.js';
+import { Producer, type ProducerSettings } from '../../../sinks/kafka/producer/producer.js';
+import { HeldBack, TopicReader } from '../../../sinks/kafka/reader/topic-reader.js';
+import { Transactor } from '../../../sinks/kafka/transactions/transactor.js';
 import { ByteWriter } from '../../bytes/byte-writer.js';
 import { Message, NULL_SIZE } from '../../engine/message.js';
 import { TransactionAborted } from '../../engine/sink.js';

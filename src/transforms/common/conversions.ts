@@ -1,9 +1,8 @@
 // Between Connect's primitive types. No message here quotes a value.
 import { float32Text, float64Text } from '../../converters/json/floats.js';
-import { decimalText } from '../../record/decimal.js';
+import { decimalText, isDecimal } from '../../record/decimal.js';
 import type { PrimitiveType, Schema, Value } from '../../record/schema.js';
 import { DAY_MS, CONNECT_DATE, CONNECT_TIME, CONNECT_TIMESTAMP } from './time.js';
-import { isDecimal } from './decimals.js';
 
 export type CastType = Exclude<PrimitiveType, 'bytes'>;
 type Convert = (value: NonNullable<Value>) => Value;

@@ -1,6 +1,6 @@
 // The hashes that Debezium computes, so that a row goes to the partition where it would put it.
 import type { Schema, Value } from '../../record/schema.js';
-import { isDecimal, scaleOf, unscaledOf } from './decimals.js';
+import { isDecimal, scaleOf, unscaledOf } from '../../record/decimal.js';
 import { CONNECT_DATE, DAY_MS } from './time.js';
 
 type Hash = (value: NonNullable<Value>) => number;

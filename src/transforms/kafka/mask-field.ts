@@ -2,7 +2,7 @@ import { verbatim } from '../../config/option-types.js';
 import { defineOptions } from '../../config/option.js';
 import { required, type Field, type Value } from '../../record/schema.js';
 import { conversion } from '../common/conversions.js';
-import { decimalBytes, isDecimal } from '../common/decimals.js';
+import { decimalBytes, isDecimal } from '../../record/decimal.js';
 import { definePartTransform, names, PREFIX, useDefaults } from '../common/options.js';
 import { hider, refuseNearMisses } from '../common/privacy.js';
 import { converted, fieldReader, membersOf, Shape } from '../common/shape.js';

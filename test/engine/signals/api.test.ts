@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { BackfillFollower } from '../../../src/cli/backfill-follower.js';
+import { BackfillFollower } from '../../../src/cli/snapshot/follower.js';
 import { GatewayBusy } from '../../../src/engine/signals/progress.js';
 import { SignalRefused } from '../../../src/source/signal.js';
 import { backfill } from '../../../src/verify/repair/backfill-request.js';

@@ -1,7 +1,7 @@
 // The real engine and sink, wired as the command wires them, behind a source that a test feeds.
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { configureDestinations, openSink } from '../../../src/cli/sinks.js';
+import { configureDestinations, openSink } from '../../../src/cli/wiring/sinks.js';
 import { loadSettings } from '../../../src/config/load.js';
 import { configureConverters } from '../../../src/converters/index.js';
 import { tempDir } from '../../../tools/support/cleanup.js';

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { createCluster } from '../../../sinks/kafka/client.js';
 import kafka from '../../../sinks/kafka/index.js';
-import { TopicReader } from '../../../sinks/kafka/topic-reader.js';
+import { TopicReader } from '../../../sinks/kafka/reader/topic-reader.js';
 import { loadSettings } from '../../../src/config/load.js';
 import { ByteWriter, JSON_FORMAT, Message } from '../../../src/index.js';
 import { consumeTopic } from '../../../tools/servers/kafka-consumer.js';

@@ -1,9 +1,9 @@
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
-import { describeErrorCode, exchangeOf } from '../../../sinks/kafka/kafkajs.js';
-import { PartitionQueue } from '../../../sinks/kafka/partition-queue.js';
-import { Topic } from '../../../sinks/kafka/topics.js';
-import { varintSize, writeVarint } from '../../../sinks/kafka/wire.js';
+import { describeErrorCode, exchangeOf } from '../../../sinks/kafka/protocol/kafkajs.js';
+import { PartitionQueue } from '../../../sinks/kafka/producer/partition-queue.js';
+import { Topic } from '../../../sinks/kafka/cluster/topics.js';
+import { varintSize, writeVarint } from '../../../sinks/kafka/protocol/wire.js';
 import { ByteWriter } from '../../../src/index.js';
 import { message as messageOf, numbered } from './harness.js';
 

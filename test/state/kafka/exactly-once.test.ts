@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { withGuarantee } from '../../../src/cli/guarantee.js';
+import { withGuarantee } from '../../../src/cli/wiring/guarantee.js';
 import { MemoryStore } from '../../../src/state/memory-store.js';
 import { startKafka } from '../../../tools/servers/kafka.js';
 import { until } from '../../../tools/support/until.js';

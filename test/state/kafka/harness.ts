@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { expect, onTestFinished } from 'vitest';
 import kafkaSink from '../../../sinks/kafka/index.js';
-import { withGuarantee } from '../../../src/cli/guarantee.js';
+import { withGuarantee } from '../../../src/cli/wiring/guarantee.js';
 import { RewindingPipeline } from '../../../src/engine/rewinding-pipeline.js';
 import { JSON_FORMAT } from '../../../src/index.js';
 import { MemoryStore } from '../../../src/state/memory-store.js';

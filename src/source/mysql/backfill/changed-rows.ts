@@ -7,7 +7,7 @@ import type { TableQuery } from '../snapshot/table-query.js';
 const ENTRY_BYTES = 80;
 
 /** By column, what the binlog has shown of a row. Copies, so that they pin no event. */
-export type Image = readonly ({ readonly bytes: Buffer | null; readonly wire: Wire } | undefined)[];
+type Image = readonly ({ readonly bytes: Buffer | null; readonly wire: Wire } | undefined)[];
 
 export function imageOf({ buffer, bounds }: Cells, place: Placement): Image {
   return Array.from({ length: bounds.length / 2 }, (_, column) => {

@@ -27,7 +27,7 @@ const LARGEST_REQUEST_OFFSET = 2 ** 32 - 1;
 
 let zstdIsReady = false;
 
-export interface EventStreamOptions {
+interface EventStreamOptions {
   readonly from: DumpRequest['from'];
   /** Follows the binlog as it grows, as a replica. Otherwise it reads only what is there. */
   readonly follow: boolean;

@@ -8,7 +8,7 @@ import { inflateRest } from './compression.js';
 import { EventType, type BinlogEvent } from './event.js';
 import { assertWhole } from './oversize.js';
 
-export interface RowsEventKind {
+interface RowsEventKind {
   readonly op: 'c' | 'u' | 'd';
   readonly hasExtraData: boolean;
   readonly isCompressed: boolean;

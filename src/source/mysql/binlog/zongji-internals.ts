@@ -17,7 +17,7 @@ export interface DumpRequest {
   readonly setUp: string;
 }
 
-export interface DumpHandlers {
+interface DumpHandlers {
   onPacket(buffer: Buffer, start: number, end: number): void;
   /** In place of `onPacket`, when a large one begins. */
   onLargePacket(head: Buffer): PayloadCollector;

@@ -5,7 +5,7 @@ import { isRealDate, setFromEpochSeconds, zeroMoment, type Moment } from './mome
 export type MomentType = 'date' | 'time' | 'datetime' | 'timestamp';
 
 /** The result is good until the next call. */
-export type ReadMoment = (buffer: Buffer, start: number, end: number) => Moment;
+type ReadMoment = (buffer: Buffer, start: number, end: number) => Moment;
 
 const moment = zeroMoment();
 

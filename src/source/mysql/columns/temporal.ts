@@ -10,7 +10,7 @@ import { isRealDate, printDate, printTime, zeroMoment, type Moment } from './mom
 import type { ValueOptions } from './options.js';
 import { structuredMapping } from './structured-moments.js';
 
-export const EPOCH: Moment = { ...zeroMoment(), year: 1970, month: 1, day: 1 };
+const EPOCH: Moment = { ...zeroMoment(), year: 1970, month: 1, day: 1 };
 
 /** `fallback` replaces a zero or impossible date; null stands for NULL. */
 export function temporalCodec(
@@ -65,7 +65,7 @@ export function temporalCodec(
 }
 
 /** As the server prints it. */
-export function momentText({ type, length = 0 }: ColumnDefinition, moment: Moment): string {
+function momentText({ type, length = 0 }: ColumnDefinition, moment: Moment): string {
   const out = new ByteWriter(32);
   if (type !== 'time') printDate(out, moment);
   if (type !== 'time' && type !== 'date') out.text(' ');

@@ -2,10 +2,10 @@
 // an object's key entries (offset, length), the value entries (type, then the value if it fits,
 // or else its offset) and last the keys and values, perhaps with holes left by updates.
 
-export const SMALL_OBJECT = 0;
-export const LARGE_OBJECT = 1;
-export const SMALL_ARRAY = 2;
-export const LARGE_ARRAY = 3;
+const SMALL_OBJECT = 0;
+const LARGE_OBJECT = 1;
+const SMALL_ARRAY = 2;
+const LARGE_ARRAY = 3;
 export const LITERAL = 4;
 export const INT16 = 5;
 export const UINT16 = 6;

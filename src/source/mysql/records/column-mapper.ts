@@ -17,7 +17,7 @@ import type { MappedField, MappedFields } from './mapped-field.js';
 import type { Naming } from './naming.js';
 import { redactedField, redactedKeyField, redactedPatterns, redactionOf } from './redaction.js';
 
-export interface MappingRules {
+interface MappingRules {
   readonly filter: Filter;
   readonly naming: Naming;
   readonly values: ValueOptions;

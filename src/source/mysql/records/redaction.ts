@@ -16,7 +16,7 @@ const CUTTABLE_TYPES = /char$|text$|binary$|blob$|^enum$|^set$|^json$/;
 const SIZED_TYPES = /char$|binary$/;
 
 /** Those of the rules that match one column. */
-export interface Redaction {
+interface Redaction {
   readonly mask: string | undefined;
   readonly hash: ((text: string) => string) | undefined;
   readonly longest: number | undefined;

@@ -32,7 +32,7 @@ export interface Obstacle {
   readonly end: BinlogLocation;
 }
 
-export interface SurveyRequest {
+interface SurveyRequest {
   /** It is read from the start of this file. */
   readonly file: string;
   readonly end: BinlogLocation;

@@ -23,7 +23,7 @@ export interface ColumnChange extends Conditional {
   readonly after?: string;
 }
 
-export interface Renaming extends Conditional {
+interface Renaming extends Conditional {
   readonly from: string;
   readonly to: string;
 }

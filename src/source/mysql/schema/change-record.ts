@@ -87,7 +87,7 @@ const JDBC_TYPES_BY_WORDS: readonly (readonly [RegExp, number])[] = [
   [/^N(ATIONAL|CHAR|VARCHAR)/, -9],
 ];
 
-export interface TableChangeOptions {
+interface TableChangeOptions {
   readonly includeComments: boolean;
   readonly connector?: 'mysql' | 'mariadb';
 }

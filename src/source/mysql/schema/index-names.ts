@@ -1,7 +1,7 @@
 // Which indexes the server keeps, and what it calls those that came without a name.
 import type { IndexSpec } from './index-clause.js';
 
-export interface NamedIndex extends IndexSpec {
+interface NamedIndex extends IndexSpec {
   name: string;
 }
 

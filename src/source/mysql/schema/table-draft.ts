@@ -13,7 +13,7 @@ import type { Tokens } from './tokens.js';
 const POINT_BYTES = 25;
 const GEOMETRY_PREFIX_BYTES = 8;
 
-export interface TableDraft extends TableOptions {
+interface TableDraft extends TableOptions {
   charset: string;
   /** Without those that the server adds by itself. */
   columns: ColumnDefinition[];

@@ -1,5 +1,5 @@
 import type { ConnectionOptions as DriverOptions, SslOptions } from 'mysql2';
-import { FatalError } from '../../../errors.js';
+import { FatalError, reasonOf } from '../../../errors.js';
 import { readKeyStore, readTrustStore } from '../../../tls/stores.js';
 import { ConnectionLost, isServerError, ServerError } from './errors.js';
 import { openSocket } from './mysql2-internals.js';
@@ -107,7 +107,7 @@ export class Connector {
     const { user, tlsMode } = this.options;
     if (isServerError(error, ...ACCESS_DENIED)) {
       return new FatalError(
-        `${this.address} does not let ${user} in: ${error.reason.replace(/\.$/, '')}.`,
+        `${this.address} does not let ${user} in: ${reasonOf(error.reason)}.`,
         'Check debezium.source.database.user and .password, in which quotes and a trailing space count, and the host and login plugin of the account.',
       );
     }

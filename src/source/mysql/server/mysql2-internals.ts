@@ -31,7 +31,7 @@ export function sever(connection: Connection): void {
   socketOf(connection).destroy();
 }
 
-export interface RawRowHandlers {
+interface RawRowHandlers {
   onColumns(types: readonly number[]): void;
   onRow(buffer: Buffer, start: number, end: number): void;
   onEnd(error?: unknown): void;

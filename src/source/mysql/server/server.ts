@@ -30,7 +30,7 @@ const VARIABLES = [
 ] as const;
 
 /** Those that a server does not have are absent. */
-export type Variables = Readonly<Partial<Record<(typeof VARIABLES)[number], string>>>;
+type Variables = Readonly<Partial<Record<(typeof VARIABLES)[number], string>>>;
 
 export interface BinlogFile {
   readonly file: string;

@@ -5,7 +5,7 @@ import { PacketQueue } from './packet-queue.js';
 import { PIPELINE_DEPTH } from './pipelining.js';
 import { RowTooLarge } from './size-limit.js';
 
-export interface RawRows {
+interface RawRows {
   readonly packets: PacketQueue;
   /** The protocol's type of each column. Filled before the first packet is queued. */
   readonly columnTypes: readonly number[];

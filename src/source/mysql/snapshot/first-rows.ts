@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { FatalError } from '../../../errors.js';
+import { FatalError, reasonOf } from '../../../errors.js';
 import type { ReadOptions } from '../../source.js';
 import type { CaptureContext } from '../context.js';
 import type { Cursor, MysqlCheckpoint, SnapshotPosition } from '../position.js';
@@ -103,7 +103,7 @@ export function unreadable(
   options: SnapshotOptions,
 ): FatalError {
   return new FatalError(
-    `The snapshot cannot read ${tableId(table)}: ${reason.replace(/\.$/, '')} (error ${errno}).`,
+    `The snapshot cannot read ${tableId(table)}: ${reasonOf(reason)} (error ${errno}).`,
     overrideOf(table, options).select === undefined
       ? 'Mend that or exclude the table; the snapshot carries on from here at the next start.'
       : `Correct debezium.source.snapshot.select.statement.overrides.${tableId(table)}: it must name each table's database, and return every captured column.`,

@@ -12,7 +12,7 @@ export type Key = readonly string[];
 /** Only a surrogate key can be. It sorts first. */
 const NULL = 'NULL';
 
-export interface OrderedColumn {
+interface OrderedColumn {
   readonly column: ColumnDefinition;
   readonly descending: boolean;
   /** What to select for `literal`, if not the column itself. */

@@ -13,7 +13,7 @@ import { scanResultRow } from './result-rows.js';
 import { snapshotSources } from './sources.js';
 import { TableQuery, type Selection } from './table-query.js';
 
-export interface ReadRequest {
+interface ReadRequest {
   readonly tables: readonly TableName[];
   /** Where the first of them carries on. */
   readonly cursor: Cursor | undefined;
@@ -29,7 +29,7 @@ export interface ReadRequest {
 }
 
 /** The next rows of the table that is being read. */
-export interface RowsRead {
+interface RowsRead {
   readonly records: readonly ChangeRecord[];
   /** Just after these rows, if the table can be resumed. */
   readonly cursor: Cursor | undefined;

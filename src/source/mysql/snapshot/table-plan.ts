@@ -9,7 +9,7 @@ const MOST_TABLES_IN_GROUP = 32;
 /** So few that DDL hardly waits for them. */
 const MOST_ROWS_IN_GROUP = 2000;
 
-export interface PlannedTable extends TableName {
+interface PlannedTable extends TableName {
   readonly estimatedRows: number;
 }
 

@@ -25,7 +25,7 @@ import { microsOf } from './provenance.js';
 
 const NOTHING_DONE = { eventsDone: 0 };
 
-export interface StreamRequest {
+interface StreamRequest {
   readonly from: MysqlCheckpoint;
   /** Ends once this is reached. */
   readonly target: Target | undefined;

@@ -9,7 +9,7 @@ import type { BinlogPosition } from '../position.js';
 import type { Server } from '../server/server.js';
 import type { DebeziumOffset } from './offset.js';
 
-export interface Progress {
+interface Progress {
   /** False if the offset cannot have come from this binlog. */
   readonly fits: boolean;
   /** Absent unless some of the transaction is sure to have been delivered. */

@@ -1,0 +1,148 @@
+// The reply to a Fetch of one topic, versions 4 to 10, and the committed records in it.
+import { crc32c } from '@node-rs/crc32';
+import { FatalError, type MessageHeader } from '../../../src/index.js';
+import { loadDecompressor } from './decompression.js';
+import { BATCH_HEADER_SIZE, CHECKSUM_START, MAGIC, TRANSACTIONAL } from './record-batch.js';
+import { WireReader } from './wire.js';
+
+/** Its buffers are views of a whole reply: copy what is kept for long. */
+export interface TopicRecord {
+  readonly partition: number;
+  readonly offset: number;
+  readonly timestamp: number;
+  readonly key: Buffer | null;
+  readonly value: Buffer | null;
+  readonly headers: readonly MessageHeader[];
+}
+
+export interface FetchedPartition {
+  readonly partition: number;
+  readonly errorCode: number;
+  readonly aborted: readonly { readonly producerId: number; readonly firstOffset: number }[];
+  readonly batches: Buffer;
+}
+
+export interface FetchReply {
+  readonly errorCode: number;
+  readonly partitions: readonly FetchedPartition[];
+}
+
+const [CODEC_MASK, APPEND_TIME, CONTROL] = [0x07, 0x08, 0x20];
+/** A batch's offset and length, which the length does not count. */
+const LOG_OVERHEAD = 12;
+const MAGIC_AT = 16;
+const RUN_BYTES = 256 << 10;
+const NO_HEADERS: readonly MessageHeader[] = [];
+
+export function readFetchReply(payload: Buffer, version: number): FetchReply {
+  const reply = new WireReader(payload);
+  reply.int32(); // Throttle time.
+  const errorCode = version >= 7 ? reply.int16() : 0;
+  if (version >= 7) reply.int32(); // Session.
+  const topics = reply.array(() => {
+    reply.bytes(reply.int16()); // Name.
+    return reply.array((): FetchedPartition => {
+      const [partition, errorCode] = [reply.int32(), reply.int16()];
+      reply.at += version >= 5 ? 24 : 16; // High, stable and start offsets.
+      const aborted = reply.array(() => ({
+        producerId: reply.int64(),
+        firstOffset: reply.int64(),
+      }));
+      const batches = reply.bytes(reply.int32()) ?? Buffer.alloc(0);
+      return { partition, errorCode, aborted, batches };
+    });
+  });
+  return { errorCode, partitions: topics.flat() };
+}
+
+/**
+ * Yields runs of the committed records in `[from, end)`, each with the offset to go on from. Only
+ * one run is unpacked at a time.
+ */
+export async function* committedRuns(
+  { partition, aborted, batches }: FetchedPartition,
+  { topic, from, end }: { topic: string; from: number; end: number },
+): AsyncGenerator<{ records: TopicRecord[]; next: number }> {
+  const upcoming = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
+  const aborting = new Set<number>();
+  let records: TopicRecord[] = [];
+  let [next, bytes] = [from, 0];
+  for (const batch of wholeBatches(batches)) {
+    assertIntact(batch, `partition ${partition} of topic ${topic}`);
+    const header = readHeader(batch);
+    const { attributes, producerId, baseOffset, lastOffset } = header;
+    if (baseOffset >= end) break;
+    while ((upcoming.at(-1)?.firstOffset ?? Infinity) <= lastOffset) {
+      aborting.add(upcoming.pop()!.producerId);
+    }
+    if (attributes & CONTROL) aborting.delete(producerId);
+    else if (!(attributes & TRANSACTIONAL && aborting.has(producerId))) {
+      const codec = attributes & CODEC_MASK;
+      const packed = batch.subarray(BATCH_HEADER_SIZE);
+      const body = codec && header.count > 0 ? (await loadDecompressor(codec))(packed) : packed;
+      const reader = new WireReader(body);
+      for (let left = header.count; left > 0; left--) {
+        const record = readRecord(reader, header, partition);
+        if (record.offset >= from && record.offset < end) records.push(record);
+      }
+      bytes += body.length;
+    }
+    next = Math.min(Math.max(next, lastOffset + 1), end);
+    if (bytes < RUN_BYTES) continue;
+    yield { records, next };
+    [records, bytes] = [[], 0];
+  }
+  yield { records, next };
+}
+
+/** The size limit of a fetch may cut the last one short. */
+function* wholeBatches(bytes: Buffer): Generator<Buffer> {
+  for (let at = 0; at + LOG_OVERHEAD <= bytes.length;) {
+    const end = at + LOG_OVERHEAD + bytes.readUInt32BE(at + 8);
+    if (end > bytes.length) return;
+    yield bytes.subarray(at, (at = end));
+  }
+}
+
+function assertIntact(batch: Buffer, where: string): void {
+  if (batch[MAGIC_AT] !== MAGIC) {
+    throw new FatalError(`The records in ${where} have the format of Kafka 0.10 or earlier.`);
+  }
+  if (batch.readUInt32BE(MAGIC_AT + 1) !== crc32c(batch.subarray(CHECKSUM_START))) {
+    throw new FatalError(`The batch at offset ${batch.readBigInt64BE()} in ${where} is corrupt.`);
+  }
+}
+
+function readHeader(batch: Buffer) {
+  const reader = new WireReader(batch);
+  const baseOffset = reader.int64();
+  reader.at = CHECKSUM_START;
+  const attributes = reader.int16();
+  const lastOffset = baseOffset + reader.int32();
+  const [baseTime, lastTime, producerId] = [reader.int64(), reader.int64(), reader.int64()];
+  const count = batch.readInt32BE(BATCH_HEADER_SIZE - 4);
+  return { baseOffset, lastOffset, attributes, baseTime, lastTime, producerId, count };
+}
+
+function readRecord(
+  reader: WireReader,
+  { baseOffset, baseTime, lastTime, attributes }: ReturnType<typeof readHeader>,
+  partition: number,
+): TopicRecord {
+  reader.varint(); // Length.
+  reader.at++; // Attributes.
+  const createdAt = baseTime + reader.varint();
+  const offset = baseOffset + reader.varint();
+  const key = reader.bytes(reader.varint());
+  const value = reader.bytes(reader.varint());
+  const length = reader.varint();
+  const headers =
+    length === 0
+      ? NO_HEADERS
+      : Array.from({ length }, () => ({
+          name: reader.bytes(reader.varint())!.toString(),
+          value: reader.bytes(reader.varint()),
+        }));
+  const timestamp = attributes & APPEND_TIME ? lastTime : createdAt;
+  return { partition, offset, timestamp, key, value, headers };
+}
