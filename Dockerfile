@@ -16,8 +16,7 @@ RUN npm_config_pulsar_binary_host_mirror="${PULSAR_ADDON_MIRROR}" \
 # Drops what only compilers, debuggers and other systems read.
 RUN find node_modules -type f \( -name '*.d.ts' -o -name '*.d.[cm]ts' -o -name '*.map' \) -delete \
   && find node_modules -path '*/prebuilds/*' -prune ! -name 'linux-*' -exec rm -r {} + \
-  && chmod -R a+rX,go-w . \
-  && chmod a+x dist/src/cli/main.js
+  && chmod -R a+rX,go-w .
 
 FROM ${BASE_IMAGE}
 LABEL org.opencontainers.image.title="Tailrace" \

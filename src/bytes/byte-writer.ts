@@ -120,7 +120,7 @@ export class ByteWriter {
     this.length += this.buffer.write(value, this.length);
   }
 
-  /** A safe integer, in decimal. */
+  /** A whole number, in decimal. */
   decimal(value: number): void {
     this.reserve(20);
     const { view } = this;
@@ -131,6 +131,9 @@ export class ByteWriter {
     }
     if (value < EIGHT_DIGITS) {
       this.length = putLeadingDigits(view, at, value | 0);
+    } else if (value > Number.MAX_SAFE_INTEGER) {
+      this.length = at;
+      this.text(BigInt(value).toString());
     } else {
       const high = (value / EIGHT_DIGITS) | 0;
       at = putLeadingDigits(view, at, high);

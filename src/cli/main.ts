@@ -30,13 +30,17 @@ program
   .action(async (options: RunOptions, { args: [word] }: Command) => {
     if (word !== undefined) refuse(word);
     const { run } = await import('./run.js');
-    await withGateway(program.opts<CommonOptions>(), (gateway) => run(gateway, options));
+    await withGateway(program.opts<CommonOptions>(), (gateway) => run(gateway, options), {
+      logsFailure: true,
+    });
   });
 
 program
   .command('check')
   .description('test the properties, the server and the sink, and list what would be captured')
-  .action(async () => {
+  .allowExcessArguments()
+  .action(async (_options: unknown, { args: [word] }: Command) => {
+    if (word !== undefined) refuseFile(word);
     const { check } = await import('./check.js');
     await withGateway(program.opts<CommonOptions>(), check);
   });
@@ -98,8 +102,12 @@ program
     await withGateway(program.opts<CommonOptions>(), (gateway) => verify(gateway, tables, options));
   });
 
+function refuseFile(file: string): never {
+  return program.error(`error: name the properties with --config ${file}`);
+}
+
 function refuse(word: string): never {
-  if (/[./]/.test(word)) program.error(`error: name the properties with --config ${word}`);
+  if (/[./]/.test(word)) refuseFile(word);
   const nearest = closest(
     word,
     program.commands.map((command) => command.name()),

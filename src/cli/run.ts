@@ -5,7 +5,7 @@ import type { Route } from '../monitor/route.js';
 import { monitorRoutes } from '../monitor/routes.js';
 import { SnapshotDisplay } from '../monitor/snapshot-display.js';
 import { RepairDesk } from '../verify/repair/desk.js';
-import { tuneHeap } from './heap.js';
+import { tuneRuntime } from './runtime.js';
 import { Leadership } from './leadership.js';
 import { identityOf } from './running-gateway.js';
 import type { Gateway } from './wiring/with-gateway.js';
@@ -43,7 +43,7 @@ export async function run(gateway: Gateway, { untilCurrent }: RunOptions): Promi
     const saved = await leadership.take();
     const firstLook = signals.start();
     if (untilCurrent) await firstLook;
-    tuneHeap();
+    tuneRuntime();
     pipeline = new RewindingPipeline(repairs.serving(monitor.watch(leadership.tables)));
     await pipeline.run(saved, {
       untilCurrent: untilCurrent ?? false,

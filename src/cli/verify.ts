@@ -13,7 +13,7 @@ import { Repair } from '../verify/repair/repair.js';
 import { describeOutcome, summarise, verdictOf } from '../verify/report.js';
 import { TableCopy } from '../verify/copies/table-copy.js';
 import { TopicCopy } from '../verify/copies/topic-copy.js';
-import { tuneHeap } from './heap.js';
+import { tuneRuntime } from './runtime.js';
 import { reachGateway, type RunningGateway } from './running-gateway.js';
 import type { ConfiguredSink } from './wiring/sinks.js';
 import { tableName } from './snapshot/request.js';
@@ -43,7 +43,7 @@ export async function verify(
   named: readonly string[],
   options: VerifyOptions,
 ): Promise<void> {
-  tuneHeap();
+  tuneRuntime();
   const { source, store, transform, log } = gateway;
   const mostKeys = wholeNumber('--keys', options.keys);
   const waitMs = wholeNumber('--wait', options.wait) * 1000;

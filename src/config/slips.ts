@@ -7,6 +7,11 @@ export function assertBare(written: string): void {
   if (/^["'“‘]|["'”’]$/.test(written.trim())) throw new Error('write it without quotes');
 }
 
+/** The same for a list, whose items may be names such as `Order #` or `Size 12"`, and have no escape. */
+export function assertBareList(written: string): void {
+  if (/\s#\s*[^\s:,]|^\s*["'“‘]/.test(written)) assertBare(written);
+}
+
 const ESCAPE_OR_CLASS = /\\.|\[[^\]]*\]/g;
 /** A name can have spaces, so only two whole `database.table.column` are certain to be two. */
 const TWO_COLUMNS = /(?:\w\\?\.[^\s.]*){2}\s+(?:\w+\\?\.){2}/;

@@ -28,6 +28,13 @@ test('integers print as JavaScript prints them', () => {
   });
 });
 
+test.each([2 ** 53, 1e16, -(2 ** 63)])(
+  '%d keeps all its digits, though it is not safe',
+  (value) => {
+    expect(written((out) => out.decimal(value)).toString()).toBe(BigInt(value).toString());
+  },
+);
+
 test('digits are padded to any width', () => {
   const property = fc.property(fc.integer({ min: 1, max: 9 }), fc.nat(), (width, any) => {
     const value = any % 10 ** width;

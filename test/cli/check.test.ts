@@ -50,14 +50,14 @@ describe.each(['8.4', 'mariadb-11.8'])('%s', (version) => {
       CREATE TABLE parts (id INT, CONSTRAINT owner FOREIGN KEY (id) REFERENCES items (id) ON DELETE CASCADE)`);
     const { exitCode, text } = await check(new Deployment(mysql), {
       'table.include.list': 'shop.items,shop.parts,shop.odrers',
-      'column.exclude.list': 'shop.items.pad,items.email',
+      'column.exclude.list': 'shop.items.pad,shop.items.emial',
       'guardrail.collections.max': 1,
     });
     expect(text.match(/^warning.*/gm)).toEqual([
       expect.stringContaining('nothing is captured by shop.odrers.'),
       expect.stringContaining('2 tables are captured'),
-      expect.stringContaining('no column is withheld by items.email.'),
       expect.stringContaining('shop.parts (owner)'),
+      expect.stringContaining('no column is withheld by shop.items.emial.'),
     ]);
     expect(exitCode).toBe(0);
   });

@@ -10,6 +10,7 @@ test.each([
   [['chek'], /unknown command 'chek'\n\(Did you mean check\?\)/],
   [['launch'], /unknown command 'launch'\nRun `tailrace --help`/],
   [['run', 'my.properties'], /--config my\.properties/],
+  [['check', 'my.properties'], /--config my\.properties/],
   [['--until-curent'], /Did you mean --until-current\?/],
   [['check', '--until-current'], /unknown option '--until-current'/],
   [['position', 'set', 'binlog.000001:4', '--latest'], /give one target/],

@@ -65,6 +65,14 @@ test.each([
   expect(() => types.listOf(types.text).parse(written)).toThrow(reason);
 });
 
+test('a name in a list may end in # or a quote', () => {
+  expect(types.listOf(types.text).parse('Order #:number,Item #,Size 12"')).toEqual([
+    'Order #:number',
+    'Item #',
+    'Size 12"',
+  ]);
+});
+
 test.each(['1e3', '1,000', '10s', '0x10', '1.0', '-1', '9007199254740993'])(
   '%s is not a whole number in range',
   (written) => {

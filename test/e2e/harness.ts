@@ -143,6 +143,9 @@ export function logOf(gateway) {
 
 export const errorOf = (gateway) => logOf(gateway).find(({ level }) => level === 'ERROR')?.message;
 
+/** What a command other than `run` printed as it failed, beside its log. */
+export const failureOf = ({ stderr }) => stderr.replace(/^\{.*\n/gm, '').trim();
+
 /** Waits until it has written nothing, to a file or a socket, for several looks in a row. */
 export async function standstill(gateway) {
   const written = [];

@@ -117,6 +117,12 @@ test("TimestampConverter reads a logical type in that type's unit", async () => 
   expect(valueOf(record)).toMatchObject({ seen: '2023-11-14 22:13', born: '1970-01-11 00:00' });
 });
 
+test('TimestampConverter refuses a count of milliseconds that it would round', async () => {
+  const apply = await chain(['TimestampConverter$Value', { 'target.type': 'Timestamp' }]);
+  const record = { ...change('create'), valueSchema: required('int64'), value: 2n ** 63n - 1n };
+  expect(() => apply(record)).toThrow('check unix.precision');
+});
+
 test('PartitionRouting sends a tombstone after its delete', async () => {
   const apply = await chain([
     'PartitionRouting',

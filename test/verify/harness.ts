@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
-import { Deployment, errorOf, series } from '../e2e/harness.js';
+import { Deployment, failureOf, series } from '../e2e/harness.js';
 
 export const [EQUAL, NOT_VERIFIED, DIFFERS] = [0, 1, 2];
 
@@ -24,7 +24,7 @@ export class Audited extends Deployment {
     const command = this.start(properties, { args: ['verify', ...args] });
     await command.exited;
     const text = command.lines.map((line) => line.replace(/ +/g, ' ').trim()).join('\n');
-    const error = command.stderr.includes('"ERROR"') ? errorOf(command) : undefined;
+    const error = failureOf(command);
     return { code: command.exitCode, text, log: command.stderr, ...(error && { error }) };
   }
 

@@ -30,9 +30,11 @@ export interface Gateway extends PipelineParts, ConfiguredDestinations {
 export async function withGateway(
   { config }: CommonOptions,
   command: (gateway: Gateway) => Promise<void>,
+  { logsFailure = false } = {},
 ): Promise<void> {
-  // Until the settings are valid, their problems are for a person to read, wherever stderr goes.
-  let report = (text: string): void => void process.stderr.write(`${text}\n`);
+  // For a person to read, wherever stderr goes and whatever the log's level is.
+  const print = (text: string): void => void process.stderr.write(`${text}\n`);
+  let report = print;
   const fail = (error: unknown): void => {
     const isExpected = error instanceof FatalError;
     report(
@@ -49,7 +51,7 @@ export async function withGateway(
   try {
     // Loaded only now, so that help and mistakes of usage are answered at once.
     const gateway = await (await import('./assemble.js')).assemble(config);
-    report = (text) => gateway.log.error(text);
+    report = (text) => (logsFailure ? gateway.log.error(text) : print(gateway.redact(text)));
     await command(gateway);
   } catch (error) {
     fail(error);

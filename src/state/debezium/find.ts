@@ -94,9 +94,12 @@ async function* explained<Item>(store: Stored<Item>): AsyncGenerator<Item> {
     yield* store.read();
   } catch (error) {
     if (error instanceof FatalError) throw error;
+    const isFolder = (error as NodeJS.ErrnoException).code === 'EISDIR';
     throw new FatalError(
       `Cannot read Debezium's state in ${store.location}: ${reasonOf(error)}.`,
-      `It is needed until Tailrace has saved a position of its own. ${START_AFRESH}`,
+      isFolder
+        ? 'Name a file in that folder.'
+        : `It is needed until Tailrace has saved a position of its own. ${START_AFRESH}`,
       { cause: error },
     );
   }

@@ -58,9 +58,11 @@ function reader({ type, name }: Schema, settings: Settings): (value: Value) => n
   // A logical type knows its own unit; read in another, it would be a different time.
   const own = name === 'io.debezium.time.MicroTime' ? 1e3 : UNITS_PER_MS.get(name);
   const units = own ?? settings.unitsPerMs ?? 1;
-  return units < 1
-    ? (seconds) => Number(seconds) * 1000
-    : (count) => toMillis(count as number, units);
+  return (count) => {
+    const millis = units < 1 ? Number(count) * 1000 : toMillis(count as number, units);
+    if (Number.isSafeInteger(millis)) return millis;
+    throw new Error('the time is over 285,000 years from 1970; check unix.precision.');
+  };
 }
 
 function writer({ target, format, unitsPerMs = 1 }: Settings): (millis: number) => Value {

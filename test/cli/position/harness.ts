@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { until } from '../../../tools/support/until.js';
-import { Deployment, errorOf, purgeBinlog } from '../../e2e/harness.js';
+import { Deployment, failureOf, purgeBinlog } from '../../e2e/harness.js';
 
 export class Operator extends Deployment {
   /** Runs `tailrace position …` to its end. */
@@ -28,7 +28,7 @@ export class Operator extends Deployment {
     const { code, gateway } = await this.command('set', ...args);
     assert.equal(code, 1);
     assert.deepEqual(this.state(), before);
-    return errorOf(gateway);
+    return failureOf(gateway);
   }
 
   async rows() {

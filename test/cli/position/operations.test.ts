@@ -7,7 +7,7 @@ import { REDIS_PASSWORD, startRedis } from '../../../tools/servers/redis.js';
 import { Child } from '../../../tools/support/child.js';
 import { projectPath } from '../../../tools/support/project.js';
 import { until } from '../../../tools/support/until.js';
-import { EAGER, errorOf, printed, replay, useMysql } from '../../e2e/harness.js';
+import { EAGER, errorOf, failureOf, printed, replay, useMysql } from '../../e2e/harness.js';
 import { recorded } from '../../state/debezium/harness.js';
 import { forgetBinlog, here, Operator } from './harness.js';
 
@@ -104,7 +104,7 @@ test('the backup outlasts a second try, restores exactly, and unknown fields are
   await store.close();
   const original = await store.load();
 
-  expect(errorOf((await operator.command('restore', '--yes')).gateway)).toContain('no backup');
+  expect(failureOf((await operator.command('restore', '--yes')).gateway)).toContain('no backup');
   expect(await operator.set('--earliest')).toContain('The unfinished snapshot carries on');
   expect(operator.position).toMatchObject(extras);
   await operator.set('--next');

@@ -17,7 +17,7 @@ import { NO_EXACT_START } from '../snapshot/starting-point.js';
 import { checkColumns } from './columns.js';
 import { checkGrants } from './grants.js';
 import { checkLogging, checkVariables } from './settings.js';
-import { checkCascades, checkExcludedColumns, checkSelection } from './tables.js';
+import { checkCascades, checkSelection } from './tables.js';
 
 /** From this version on, MySQL logs what foreign keys cascade. */
 const LOGS_CASCADES = 90_600;
@@ -86,7 +86,6 @@ async function inspect(
     ...positionFindings,
     ...checkSelection(tables, settings),
     ...checkSignalTable(visible, settings),
-    ...(await checkExcludedColumns(session, captured, settings)),
     ...(streams && !logsCascades ? await checkCascades(server, session, captured) : []),
     ...(await checkColumns(server, session, captured, settings)),
   ];

@@ -5,7 +5,7 @@ import type { TableName } from '../schema/definitions.js';
 import { askEach } from '../server/pipelining.js';
 import type { Server } from '../server/server.js';
 import type { Session } from '../server/session.js';
-import { nameLiteral, quoteTable, tableId } from '../server/sql.js';
+import { quoteTable, tableId } from '../server/sql.js';
 
 const CASCADING_KEY =
   /^ *CONSTRAINT `(.+?)` FOREIGN KEY .* ON (?:DELETE|UPDATE) (?:CASCADE|SET NULL)/gm;
@@ -36,31 +36,6 @@ export function checkSelection(
     });
   }
   return findings;
-}
-
-/** A misspelt pattern sends the very column that it was meant to withhold. */
-export async function checkExcludedColumns(
-  session: Session,
-  tables: readonly TableName[],
-  { filter }: CaptureSettings,
-): Promise<Finding[]> {
-  const { excludeColumns } = filter.options;
-  if (!excludeColumns || tables.length === 0) return [];
-  const databases = new Set(tables.map(({ database }) => nameLiteral(database)));
-  const rows = await session.query(
-    'SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS ' +
-      `WHERE TABLE_SCHEMA IN (${[...databases].join()})`,
-  );
-  const columns = rows.map((parts) => parts.join('.'));
-  const idle = matchingNone(excludeColumns, columns);
-  if (!idle) return [];
-  return [
-    {
-      level: 'warning',
-      problem: `In column.exclude.list, no column is withheld by ${idle}.`,
-      remedy: 'Each pattern must match a whole `database.table.column`, as shop.users.email does.',
-    },
-  ];
 }
 
 /** The patterns that match none of the names, for a message; empty if there are none. */

@@ -1,19 +1,26 @@
 // A socket reads into new buffers outside the heap. Large rows make few objects, so V8 sees no
 // reason to collect until tens of megabytes are dead, and then it collects the whole heap.
-import { setFlagsFromString } from 'node:v8';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-const COLLECT_EVERY_BYTES = 6 << 20;
+const LOOK_EVERY_BYTES = 1 << 20;
+const MOST_SPENT_BYTES = 6 << 20;
 
 type Collect = (options: { type: 'minor' }) => void;
 
 let collect: Collect | undefined;
-let uncollectedBytes = 0;
+let bytesSinceLook = 0;
+/** The least that buffers have taken since we last collected. */
+let leastBytes = Infinity;
 
-/** Now and then collects the young generation, which takes about a millisecond. */
+/** Collects the young generation, which takes about a millisecond, if V8 has not done so in time. */
 export function noteBytesRead(count: number): void {
-  if ((uncollectedBytes += count) < COLLECT_EVERY_BYTES) return;
-  uncollectedBytes = 0;
+  if ((bytesSinceLook += count) < LOOK_EVERY_BYTES) return;
+  bytesSinceLook = 0;
+  const bytes = getHeapStatistics().external_memory;
+  leastBytes = Math.min(leastBytes, bytes);
+  if (bytes - leastBytes < MOST_SPENT_BYTES) return;
+  leastBytes = Infinity;
   (collect ??= exposeCollector())({ type: 'minor' });
 }
 

@@ -31,7 +31,7 @@ export function overrideOf(table: TableName, { overrides }: SnapshotOptions): Se
 }
 
 /** What follows FROM: the table, or the user's SELECT in its place. */
-export function rowSource(table: TableName, { select }: Selection): string {
+function rowSource(table: TableName, { select }: Selection): string {
   return select === undefined ? quoteTable(table) : `(${select}\n) AS overridden`;
 }
 

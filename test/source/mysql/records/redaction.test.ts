@@ -177,6 +177,17 @@ test('rules that do no harm are accepted, and one that matches nothing is a warn
   ]);
 });
 
+test.each([
+  [MASK, 't.secret'],
+  ['column.exclude.list', 't.secret'],
+  ['column.exclude.list', 'secret'],
+])('%s=%s lacks the start of a name, and is refused', async (key, pattern) => {
+  const { findings } = await given('CREATE TABLE t (k INT PRIMARY KEY, secret TEXT)', {
+    [key]: pattern,
+  });
+  expect(await findings('error')).toEqual([expect.stringContaining(` by ${pattern}.`)]);
+});
+
 test('the command names a masked key before it sends anything, and never logs a hashed one', async () => {
   const { database } = await given(
     "CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, late TIME); INSERT INTO t VALUES ('secret', '25:00')",

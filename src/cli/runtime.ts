@@ -10,9 +10,11 @@ const MOST_PERCENT = 100;
 const afterFullCollection = new FinalizationRegistry<void>(boundGrowth);
 
 /** Call it late: once a flag has changed, Node compiles its own modules instead of using its cache. */
-export function tuneHeap(): void {
+export function tuneRuntime(): void {
   // Code that built lasting things at the start would put every later record in the old generation.
   setFlagsFromString('--no-allocation-site-pretenuring');
+  // A value passes through many small functions, of which V8 would join too few.
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=2500');
   boundGrowth();
 }
 
