@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Gateway, captureProperties, kafkaProperties } from '../tools/gateway.js';
-import { type KafkaCluster, type KafkaSecurity, startKafka } from '../tools/servers/kafka.js';
+import type { KafkaCluster, KafkaSecurity } from '../tools/servers/kafka.js';
 import { type MysqlServer, startMysql } from '../tools/servers/mysql.js';
 import { tempDir } from '../tools/support/cleanup.js';
 import type { Properties } from '../tools/support/properties.js';
@@ -26,16 +26,6 @@ export const FAIR_PROPERTIES: Properties = {
   // Debezium would otherwise add four headers to each record, and Tailrace none.
   'debezium.source.extended.headers.enabled': false,
 };
-
-export interface Broker extends KafkaCluster {
-  logDir: string;
-}
-
-export async function startBroker(secure: boolean): Promise<Broker> {
-  const logDir = tempDir('kafka-log');
-  const config = { 'log.dirs': logDir };
-  return { ...(await startKafka({ jvmArgs: ['-Xmx1g'], secure, config })), logDir };
-}
 
 export interface Measurement {
   recordsPerSecond: number;
@@ -68,7 +58,7 @@ export interface Ceilings {
 export async function loadBacklog(
   workload: Workload,
   products: Product[],
-  kafka: Broker,
+  kafka: KafkaCluster,
   extra: Properties,
 ): Promise<Backlog> {
   const { version, args = [] } = workload.server;
@@ -112,7 +102,7 @@ export async function loadBacklog(
       const readMs = await (workload.stream
         ? timeLogRead(mysql, start)
         : timeTableRead(mysql, tables));
-      const requests = storedRequests(kafka.logDir, topics);
+      const requests = storedRequests(kafka.brokers[0]!.logDir, topics);
       await recreateTopics(kafka, topics, workload.partitions);
       const sendMs = await timeRequests(kafka, requests);
       const stored = await countRecords(kafka, topics);

@@ -11,8 +11,10 @@ interface LogPosition {
   offset: number;
 }
 
-const Command = { quit: 1, query: 3, binlogDump: 0x12 };
+const Command = { quit: 1, binlogDump: 0x12 };
 const END_AT_THE_END = 1;
+/** An EOF packet, or the OK packet that stands for one. */
+const ENDS_IN_OK = /(?:050000..fe.{8}|070000..fe.{12})$/;
 
 const PRODUCE = { apiKey: 0, version: 7 };
 /** A broker remembers this many batches of an idempotent producer. */
@@ -29,28 +31,34 @@ export function timeLogRead(mysql: MysqlServer, { file, offset }: LogPosition): 
   const fields = Buffer.alloc(10);
   fields.writeUInt32LE(offset);
   fields.writeUInt16LE(END_AT_THE_END, 4);
-  return timeAnswers(mysql, [packet(Command.binlogDump, fields, Buffer.from(file))]);
+  return timeAnswers(mysql, packet(Command.binlogDump, fields, Buffer.from(file)));
 }
 
 /** The same, for the rows of these tables. */
 export function timeTableRead(mysql: MysqlServer, tables: readonly string[]): Promise<number> {
-  const select = (table: string) => Buffer.from(`SELECT * FROM ${table}`);
-  const queries = tables.map((table) => packet(Command.query, select(table)));
-  return timeAnswers(mysql, [...queries, packet(Command.quit)]);
+  const sql = tables.map((table) => `SELECT * FROM ${table}`).join(';');
+  return timeAnswers(mysql, packet(Command.quit), sql);
 }
 
-/** The server hangs up after the last of the commands. */
-async function timeAnswers(mysql: MysqlServer, commands: Buffer[]): Promise<number> {
+/** The server hangs up after the command, which follows the SQL. */
+async function timeAnswers(mysql: MysqlServer, command: Buffer, sql?: string): Promise<number> {
   const session = await mysql.connect('shop');
   await session.query(
     'SET @master_binlog_checksum = @@GLOBAL.binlog_checksum, @mariadb_slave_capability = 4',
   );
   const { connection } = session as unknown as { connection: EventEmitter & { stream: Socket } };
   connection.on('error', () => {});
-  const socket = connection.stream.removeAllListeners('data').resume();
+  const socket = connection.stream.removeAllListeners('data');
+  let last: Buffer | undefined;
+  socket.on('data', (chunk: Buffer) => (last = chunk));
   const startedAt = performance.now();
-  socket.write(Buffer.concat(commands));
+  // The driver never sees the answer.
+  if (sql) session.query(sql).catch(() => {});
+  socket.write(command);
   await once(socket, 'end');
+  // An error would come quickly, and pass for a high rate.
+  if (!last || !ENDS_IN_OK.test(last.toString('hex', Math.max(last.length - 11, 0))))
+    throw new Error(`The server did not send it all: ${last?.subarray(-200).toString()}`);
   return performance.now() - startedAt;
 }
 

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { type KafkaCluster, startKafka } from '../tools/servers/kafka.js';
 import { runScript } from '../tools/support/script.js';
-import { type Broker, loadBacklog, type Measurement, startBroker } from './backlog.js';
+import { loadBacklog, type Measurement } from './backlog.js';
 import { ratioChart } from './chart.js';
 import { compareIncremental, INCREMENTAL } from './incremental.js';
 import { compareLatency } from './latency.js';
@@ -21,7 +22,8 @@ await runScript(async () => {
   const machine = `${os.availableParallelism()} × ${os.cpus()[0]?.model}, Node ${process.version}`;
   console.log(`${machine}; medians of ${options.rounds}`);
   if (options.sink) return compareWithClient(options.sink, options);
-  const kafka = await startBroker(options.workloads.some(({ usesTls }) => usesTls));
+  const secure = options.workloads.some(({ usesTls }) => usesTls);
+  const kafka = await startKafka({ jvmArgs: ['-Xmx1g'], secure });
   if (options.latency) return compareLatency(productsOf(options), kafka, options);
   if (options.scaling) return compareScales(kafka, options);
   const ratios = new Map<string, number>();
@@ -45,7 +47,7 @@ function productsOf(options: BenchOptions): Product[] {
 }
 
 /** Returns the first product's rate as a multiple of the last's. */
-async function compare(workload: Workload, kafka: Broker, options: BenchOptions) {
+async function compare(workload: Workload, kafka: KafkaCluster, options: BenchOptions) {
   const products = productsOf(options);
   const backlog = await loadBacklog(workload, products, kafka, options.set ?? {});
   // Whoever came first would pay for the broker's compiler, and for the load's last writes.

@@ -1,5 +1,6 @@
 // Tailrace alone on one job, and then with ten times its rows, tables, columns or partitions.
-import { type Broker, loadBacklog, type Measurement } from './backlog.js';
+import type { KafkaCluster } from '../tools/servers/kafka.js';
+import { loadBacklog, type Measurement } from './backlog.js';
 import type { BenchOptions } from './options.js';
 import { tailrace } from './products.js';
 import { formatReport } from './report.js';
@@ -15,7 +16,7 @@ const COLUMN_KINDS = [
   ['DATETIME', 'NOW()'],
 ] as const;
 
-export async function compareScales(kafka: Broker, options: BenchOptions): Promise<void> {
+export async function compareScales(kafka: KafkaCluster, options: BenchOptions): Promise<void> {
   const sizes = Object.entries(BASE).map(
     ([name, size]) => [`${size * 10} ${name}`, { ...BASE, [name]: size * 10 }] as const,
   );

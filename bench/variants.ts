@@ -1,7 +1,8 @@
 // Tailrace alone, on one backlog, under each format, transform and state store.
 import { randomUUID } from 'node:crypto';
+import type { KafkaCluster } from '../tools/servers/kafka.js';
 import { startRegistry } from '../tools/servers/registry.js';
-import { type Broker, loadBacklog, type Measurement } from './backlog.js';
+import { loadBacklog, type Measurement } from './backlog.js';
 import type { BenchOptions } from './options.js';
 import { tailrace } from './products.js';
 import { formatReport } from './report.js';
@@ -11,7 +12,7 @@ import type { Workload } from './workload.js';
 
 export async function compareVariants(
   workload: Workload,
-  kafka: Broker,
+  kafka: KafkaCluster,
   options: BenchOptions,
 ): Promise<void> {
   const pattern = new RegExp(typeof options.variants === 'string' ? options.variants : '');

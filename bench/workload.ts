@@ -47,6 +47,7 @@ export function readWorkload(nameOrFile: string): Workload {
   const directives = (name: string): string[] =>
     [...setUp.matchAll(new RegExp(`^-- ${name}: (.*\\S)`, 'gm'))].map((match) => match[1]!);
   const [version, ...args] = directives('server').flatMap((line) => line.split(/ +/));
+  const [model] = directives('statements').map(readWorkload);
   return {
     skipped: Number(directives('skipped')[0] ?? 0),
     server: { version: version as MysqlVersion | undefined, args },
@@ -56,7 +57,7 @@ export function readWorkload(nameOrFile: string): Workload {
     name: path.basename(file, '.sql'),
     description: header[2]!.trim(),
     records: Number(header[1]!.replaceAll(',', '')),
-    setUp,
-    stream: stream.trim(),
+    setUp: model?.setUp ?? setUp,
+    stream: model?.stream ?? stream.trim(),
   };
 }

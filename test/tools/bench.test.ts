@@ -59,6 +59,7 @@ DELETE FROM t WHERE id < 3;`,
   expect(output).toMatch(
     /^Tailrace( +[\d,.]+){5}\nDebezium [\d.]+( +[\d,.]+){5}\nratio( +[\d.]+×){5}$/m,
   );
+  expect(output).toMatch(/^Ceilings: [\d,]+ records\/s read and dropped, [\d,]+ sent/m);
   expect(fs.readFileSync(path.join(cwd, 'chart.svg'), 'utf8')).toMatch(/>tiny<.*>[\d.]+×</);
   expect(output).toMatch(/tiny\.cpuprofile\n +[\d.]+% /);
 });

@@ -34,6 +34,8 @@ export interface KafkaBroker {
   id: number;
   /** Its plaintext listener. */
   address: string;
+  /** Holds a folder for each partition. */
+  logDir: string;
   /** Crashes the broker or, given SIGTERM, lets it hand over its partitions first. */
   kill(this: void, signal?: NodeJS.Signals): Promise<void>;
   /** Starts it on the same ports and data, after a clean shutdown if it still runs. */
@@ -93,7 +95,7 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
         ...(certificates && securityConfig(certificates)),
         ...options.config,
       });
-      return startBroker(node, [...java, 'kafka.Kafka', config]);
+      return startBroker(node, data, [...java, 'kafka.Kafka', config]);
     }),
   );
 
@@ -184,7 +186,11 @@ function nodeConfig({ id, listeners }: KafkaNode, nodes: KafkaNode[]): Propertie
   };
 }
 
-async function startBroker(node: KafkaNode, command: Command): Promise<KafkaBroker> {
+async function startBroker(
+  node: KafkaNode,
+  logDir: string,
+  command: Command,
+): Promise<KafkaBroker> {
   let child: Child;
   const kill = async (signal: NodeJS.Signals = 'SIGKILL') => {
     await child.kill(signal);
@@ -199,6 +205,7 @@ async function startBroker(node: KafkaNode, command: Command): Promise<KafkaBrok
   return {
     id: node.id,
     address: node.listeners.PLAINTEXT,
+    logDir,
     kill,
     pid: () => child.pid!,
     signal: (signal) => child.signal(signal),
