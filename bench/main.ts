@@ -16,6 +16,8 @@ import { compareWithClient } from './sink-comparison.js';
 import { compareVariants } from './variants.js';
 import type { Workload } from './workload.js';
 
+const CHART_TITLE = "Records a second into Kafka, as a multiple of tuned Debezium's";
+
 await runScript(async () => {
   const options = parseOptions();
   if (process.platform !== 'linux') throw new Error('The benchmark reads /proc, so needs Linux.');
@@ -34,9 +36,8 @@ await runScript(async () => {
       ratios.set(name, await compareIncremental(workload, productsOf(options), kafka, options));
     else if (options.variants) await compareVariants(workload, kafka, options);
     else ratios.set(name, await compare(workload, kafka, options));
+    if (options.chart) fs.writeFileSync(options.chart, ratioChart(CHART_TITLE, ratios));
   }
-  const title = "Records a second into Kafka, as a multiple of tuned Debezium's";
-  if (options.chart) fs.writeFileSync(options.chart, ratioChart(title, ratios));
 });
 
 function productsOf(options: BenchOptions): Product[] {
