@@ -54,6 +54,7 @@ export function debezium(version: string): Product {
       await gateway.until(
         'a saved position',
         () => fs.existsSync(offsets) && fs.readFileSync(offsets).includes('"pos"'),
+        { timeoutMs: 300_000 },
       );
       await gateway.kill();
       return gateway.dir;
