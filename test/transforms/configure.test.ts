@@ -50,6 +50,7 @@ describe('keys of a name that is not listed', () => {
 
 test.each([
   [['ReplaceField$Value', { exlude: 'ssn' }], /Did you mean debezium.transforms.s0.exclude/],
+  [['ReplaceField$Value', { exclude: 'ssn #' }], /a line of its own/],
   [['ReplaceField$Value', { exclude: '"ssn"' }], /without quotes/],
   [['ReplaceField$Value', { exclude: 'ssn;pin' }], /only a comma separates names/],
   [['MaskField$Value', { fields: 'ssn # private' }], /comment must have a line/],

@@ -12,6 +12,7 @@ export const names: OptionType<readonly string[]> = {
   expected: 'a comma-separated list of names',
   parse(written) {
     // They would name no field, which in a list of fields to hide would leak data.
+    if (/\s#/.test(written)) throw new Error('a comment must have a line of its own');
     if (/(?:^|,)\s*["'“‘]/.test(written)) throw new Error('write it without quotes');
     if (written.includes(';')) throw new Error('only a comma separates names');
     return listOf(text).parse(written);

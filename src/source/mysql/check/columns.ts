@@ -28,18 +28,20 @@ export async function checkColumns(
       `WHERE TABLE_SCHEMA IN (${[...databases].join()})`,
   );
   const ids = rows.map((parts) => parts.join('.'));
+  const capturedIds: string[] = [];
   const sent: Column[] = [];
   const suspects = new Set<TableName>();
   for (const [database, name, column] of rows as Column[]) {
     const table = tables.get(tableKey({ database, name }));
     if (!table) continue;
+    capturedIds.push(`${database}.${name}.${column}`);
     if (filter.capturesColumn(table, column)) sent.push([database, name, column]);
     if (mapper.mayRefuse(table, column)) suspects.add(table);
   }
 
   const findings = [
     ...checkHiding('In column.exclude.list, no column is withheld', excludeColumns, ids, sent),
-    ...checkHiding('No column is masked, hashed or truncated', mapper.redacted, ids, sent),
+    ...checkHiding('No column is masked, hashed or truncated', mapper.redacted, capturedIds, sent),
   ];
   await askEach([...suspects], async (table) => {
     try {

@@ -188,6 +188,14 @@ test.each([
   expect(await findings('error')).toEqual([expect.stringContaining(` by ${pattern}.`)]);
 });
 
+test('a mask for a table that is not captured is a warning', async () => {
+  const { findings } = await given(
+    'CREATE TABLE t (k INT PRIMARY KEY); CREATE TABLE other (k INT PRIMARY KEY, secret TEXT)',
+    { [MASK]: '.*\\.other\\.secret', 'table.exclude.list': '.*\\.other' },
+  );
+  expect(await findings('warning')).toEqual([expect.stringContaining('No column is masked')]);
+});
+
 test('the command names a masked key before it sends anything, and never logs a hashed one', async () => {
   const { database } = await given(
     "CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, late TIME); INSERT INTO t VALUES ('secret', '25:00')",
