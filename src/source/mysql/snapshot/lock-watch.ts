@@ -23,9 +23,11 @@ export class LockWatch {
     this.tables.clear();
   }
 
-  /** Resolves once a statement is waiting for one of the tables. Rejects if the session ends. */
+  /**
+   * Resolves once a statement is waiting for one of the tables. Rejects if the session ends. The
+   * session must wait only briefly for a lock.
+   */
   async untilWanted(session: Session, signal: AbortSignal): Promise<void> {
-    await session.query('SET lock_wait_timeout = 1');
     do {
       await pause(INTERVAL_MS, signal);
       signal.throwIfAborted();

@@ -12,6 +12,7 @@ import { askEach } from '../server/pipelining.js';
 import type { Session } from '../server/session.js';
 import { quoteTable, tableId, tableKey } from '../server/sql.js';
 import { LockWatch } from './lock-watch.js';
+import { regroupByCount } from './table-plan.js';
 import { limitLockWaits } from './write-lock.js';
 
 const DEFINITION_CHANGED = 1412;
@@ -27,7 +28,7 @@ export class ViewLost extends Error {}
 export class ReadView {
   private readonly createdByKey: ReadonlyMap<string, string | null>;
   /** By the key of the first table of each. */
-  private groups = new Map<string, readonly TableName[]>();
+  private readonly groups = new Map<string, readonly TableName[]>();
   /** The DDL of each table that is held with its group, by its key, until its turn has ended. */
   private readonly grouped = new Map<string, string | undefined>();
   private readonly watch = new LockWatch();
@@ -55,6 +56,7 @@ export class ReadView {
       if (snapshot.locking === 'extended') await limitLockWaits(session, snapshot);
       present = await server.connector.openSession();
       const tables = (await listTables(present, only)).filter((table) => filter.captures(table));
+      await present.query('SET lock_wait_timeout = 1');
       return new ReadView(context, session, present, tables);
     } catch (error) {
       session.close();
@@ -75,18 +77,18 @@ export class ReadView {
     this.watch.untilWanted(this.present, signal).then(giveWay, () => {});
   }
 
-  /** Each group will be read in its order, and is held all at once. */
+  /** Each group will be read in its order, and is held all at once if it proves to be small. */
   expect(groups: readonly (readonly TableName[])[]): void {
-    this.groups = new Map(groups.map((group) => [tableKey(group[0]!), group]));
+    for (const group of groups) this.groups.set(tableKey(group[0]!), group);
   }
 
   /** Keeps DDL off the table until `release`, and makes sure that it is the one in the view. */
   async hold(table: TableName): Promise<void> {
     if (this.grouped.has(tableKey(table))) return;
-    const group = this.groups.get(tableKey(table));
-    if (group) {
+    if (this.groups.has(tableKey(table))) {
       try {
-        return await this.holdGroup(group);
+        const group = await this.confirmGroup(table);
+        if (group) return await this.holdGroup(group);
       } catch (error) {
         if (!(error instanceof ServerError || error instanceof ViewLost)) throw error;
         // One at a time, the tables before the one at fault are still read, and that one is named.
@@ -126,6 +128,18 @@ export class ReadView {
     this.closed.abort();
     this.session.close();
     this.present.close();
+  }
+
+  /**
+   * An estimate can be stale, and DDL on any of a group's tables would then cost the view for as
+   * long as a large one is read. They are counted outside the view, which leaves none of them held.
+   */
+  private async confirmGroup(first: TableName): Promise<readonly TableName[] | undefined> {
+    const key = tableKey(first);
+    const expected = this.groups.get(key)!;
+    this.groups.delete(key);
+    this.expect(await regroupByCount(this.present, expected));
+    return this.groups.get(key);
   }
 
   private async holdGroup(group: readonly TableName[]): Promise<void> {

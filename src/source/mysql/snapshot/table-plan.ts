@@ -3,7 +3,7 @@ import { matchesAny } from '../filter.js';
 import type { SnapshotPosition } from '../position.js';
 import type { TableName } from '../schema/definitions.js';
 import type { Session } from '../server/session.js';
-import { nameLiteral, tableId, tableKey } from '../server/sql.js';
+import { nameLiteral, quoteTable, tableId, tableKey } from '../server/sql.js';
 
 const MOST_TABLES_IN_GROUP = 32;
 /** So few that DDL hardly waits for them. */
@@ -72,6 +72,20 @@ export function groupSmallTables(
     }
   }
   return groups.filter((group) => group.length > 1);
+}
+
+/** Groups the tables anew by a count, which ends as soon as a table proves too large. */
+export async function regroupByCount(
+  session: Session,
+  tables: readonly TableName[],
+): Promise<TableName[][]> {
+  const counts = tables.map(
+    (table) =>
+      `(SELECT COUNT(*) FROM (SELECT 1 FROM ${quoteTable(table)} LIMIT ${MOST_ROWS_IN_GROUP + 1}) AS head)`,
+  );
+  const [rows] = await session.query(`SELECT ${counts.join()}`);
+  const counted = tables.map((table, at) => ({ ...table, estimatedRows: Number(rows![at]) }));
+  return groupSmallTables(counted, () => true);
 }
 
 export async function estimateRows(

@@ -20,7 +20,7 @@ describe.each(['8.4', 'mariadb-11.8'])('%s', (version) => {
     expect(markersOf(records).at(-1)).toBe('last');
     expect(requests.filter((bytes) => bytes.includes('ROLLBACK TO'))).toHaveLength(3);
     expect(
-      requests.filter((bytes) => bytes.includes('SELECT 1 FROM `shop`.`t169` LIMIT')),
+      requests.filter((bytes) => bytes.includes('SELECT 1 FROM `shop`.`t169` LIMIT 0')),
     ).toHaveLength(1);
   });
 
@@ -52,6 +52,29 @@ describe.each(['8.4', 'mariadb-11.8'])('%s', (version) => {
     const gateway = await new Deployment(proxy, PLAIN).attempt();
     expect(gateway.stderr).toContain('gave way');
     expect(gateway.records().map(({ value }) => value.source.table)).toEqual(['a', 'b']);
+  });
+
+  test('one that is larger than its estimate is held by itself', async () => {
+    await fill(['a', 'b', 'c', 'd']);
+    await mysql.shop(
+      `ALTER TABLE b STATS_AUTO_RECALC = 0; ${insertItems(2, 2500, { table: 'b' })}`,
+    );
+    // The estimate falls at once, although the rows are still there for everyone else.
+    const deleter = await mysql.connect('shop');
+    onTestFinished(() => deleter.end());
+    await deleter.query('BEGIN');
+    await deleter.query('DELETE FROM b');
+    const requests = [];
+    const proxy = await tap(mysql, (query) => {
+      requests.push(String(query));
+      if (!query.includes('`pad` FROM `shop`.`b`')) return undefined;
+      return mysql.shop('SET lock_wait_timeout = 60; ALTER TABLE d ALTER pad DROP DEFAULT');
+    });
+    const gateway = await new Deployment(proxy, PLAIN).attempt();
+    expect(gateway.stderr).not.toContain('gave way');
+    expect(gateway.records()).toHaveLength(2503);
+    expect(markersOf(gateway.records()).at(-1)).toBe('last');
+    expect(requests.join()).toContain('`c` LIMIT 0) UNION');
   });
 
   test('the last row is marked even if a filter leaves nothing of the tables after it', async () => {
