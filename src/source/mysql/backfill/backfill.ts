@@ -8,6 +8,7 @@ import type { RecordOutput } from '../records/row-emitter.js';
 import type { Catalog, SchemaChange } from '../schema/catalog.js';
 import type { TableName } from '../schema/definitions.js';
 import { ServerError } from '../server/errors.js';
+import { RowTooLarge } from '../server/size-limit.js';
 import { tableId } from '../server/sql.js';
 import { unreadable } from '../snapshot/first-rows.js';
 import { Pace } from '../snapshot/pace.js';
@@ -233,6 +234,8 @@ export class Backfill {
     this.hasNews = true;
     if (!mayPass && cause === 'first')
       throw error instanceof ServerError ? unreadable(tables[0]!, error, snapshot) : error;
+    // A grant can be mended while we run, but the limit and the filters only change at a start.
+    if (cause === 'added' && error instanceof RowTooLarge) throw error;
     if (!mayPass && cause !== 'added') return this.queue.endTable('SQL_EXCEPTION', problem);
     if (this.context.server.connector.signal.aborted) return;
     this.queue.problem = problem;

@@ -118,7 +118,16 @@ describe('on MySQL', () => {
     expect(sizesOf(await reader.drain(RAISED))).toEqual([UNDER, OVER]);
   });
 
-  test('neither a backfill nor a signal past the limit stops the stream', async () => {
+  test('so does the backfill of an added table', async () => {
+    const reader = await streaming(insert(1, OVER, 'other'));
+    const added = { 'table.exclude.list': 'none' };
+    const { stderr } = await reader.fail(added);
+    expect(stderr).toContain(`A row of ${reader.database}.other is ${REMEDY}`);
+    expect(stderr).not.toContain('tried again');
+    expect(sizesOf(await reader.drain({ ...added, ...RAISED }))).toEqual([OVER]);
+  });
+
+  test('neither a requested backfill nor a signal past the limit stops the stream', async () => {
     const signals = `CREATE DATABASE ops; CREATE TABLE ops.s (id TEXT, type TEXT, data LONGTEXT);`;
     const properties = { 'snapshot.mode': 'no_data', 'signal.data.collection': 'ops.s' };
     const reader = await streaming(signals + insert(1, OVER), properties);
