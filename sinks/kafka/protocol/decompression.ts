@@ -1,10 +1,17 @@
 const [GZIP, SNAPPY, LZ4, ZSTD] = [1, 2, 3, 4];
+/** More than a broker takes in one request by default, which is 100 MiB. */
+export const MOST_UNPACKED_BYTES = 128 << 20;
+
 /** Java's Snappy stream: this, two version numbers, and then blocks that start with their size. */
 const JAVA_SNAPPY = Buffer.from('\x82SNAPPY\0', 'latin1');
-/** Java's frames do not state their size. */
-const LARGEST_ZSTD_BATCH = 64 << 20;
+const LZ4_MAGIC = 0x184d2204;
+const LZ4_FLAGS = { dictionary: 0x01, contentSize: 0x08, blockChecksums: 0x10 };
+const LZ4_BEST_RATIO = 255;
+const ZSTD_SINGLE_SEGMENT = 0x20;
+const ZSTD_OUTPUT_FULL = 'code -70';
 
-type Decompress = (records: Buffer) => Buffer;
+/** Undefined if the result would be past `MOST_UNPACKED_BYTES`. */
+type Decompress = (records: Buffer) => Buffer | undefined;
 
 const loaded = new Map<number, Promise<Decompress>>();
 
@@ -16,19 +23,44 @@ export function loadDecompressor(codec: number): Promise<Decompress> {
 
 async function load(codec: number): Promise<Decompress> {
   switch (codec) {
-    case GZIP:
-      return (await import('node:zlib')).gunzipSync;
+    case GZIP: {
+      const { gunzipSync } = await import('node:zlib');
+      return (bytes) => {
+        try {
+          return gunzipSync(bytes, { maxOutputLength: MOST_UNPACKED_BYTES });
+        } catch (error) {
+          if ((error as NodeJS.ErrnoException).code === 'ERR_BUFFER_TOO_LARGE') return undefined;
+          throw error;
+        }
+      };
+    }
     case SNAPPY: {
       const { uncompressSync } = await import('snappy');
-      return (bytes) => unsnappy(bytes, (b) => uncompressSync(b, { asBuffer: true }) as Buffer);
+      return (bytes) => {
+        const blocks = snappyBlocks(bytes);
+        const size = blocks.reduce((sum, block) => sum + statedSnappySize(block), 0);
+        if (size > MOST_UNPACKED_BYTES) return undefined;
+        const plain = blocks.map((block) => uncompressSync(block, { asBuffer: true }) as Buffer);
+        return plain.length === 1 ? plain[0] : Buffer.concat(plain);
+      };
     }
-    case LZ4:
-      return (await import('lz4-napi')).decompressFrameSync;
+    case LZ4: {
+      const { decompressFrameSync } = await import('lz4-napi');
+      return (bytes) =>
+        mostLz4Size(bytes) > MOST_UNPACKED_BYTES ? undefined : decompressFrameSync(bytes);
+    }
     case ZSTD: {
       const { decompress } = await loadZstd();
       return (bytes) => {
-        const plain = decompress(bytes, { defaultHeapSize: LARGEST_ZSTD_BATCH });
-        return Buffer.from(plain.buffer, plain.byteOffset, plain.length);
+        if (statedZstdSize(bytes) > MOST_UNPACKED_BYTES) return undefined;
+        try {
+          // Java's frames do not state their size.
+          const plain = decompress(bytes, { defaultHeapSize: MOST_UNPACKED_BYTES });
+          return Buffer.from(plain.buffer, plain.byteOffset, plain.length);
+        } catch (error) {
+          if ((error as Error).message.endsWith(ZSTD_OUTPUT_FULL)) return undefined;
+          throw error;
+        }
       };
     }
     default:
@@ -44,13 +76,46 @@ export async function loadZstd(): Promise<typeof import('@bokuweb/zstd-wasm')> {
   return zstd;
 }
 
-function unsnappy(bytes: Buffer, inflate: Decompress): Buffer {
-  if (!bytes.subarray(0, JAVA_SNAPPY.length).equals(JAVA_SNAPPY)) return inflate(bytes);
+function snappyBlocks(bytes: Buffer): Buffer[] {
+  if (!bytes.subarray(0, JAVA_SNAPPY.length).equals(JAVA_SNAPPY)) return [bytes];
   const blocks: Buffer[] = [];
   for (let at = JAVA_SNAPPY.length + 8; at < bytes.length;) {
     const end = at + 4 + bytes.readUInt32BE(at);
-    blocks.push(inflate(bytes.subarray(at + 4, end)));
+    blocks.push(bytes.subarray(at + 4, end));
     at = end;
   }
-  return Buffer.concat(blocks);
+  return blocks;
+}
+
+function statedSnappySize(block: Buffer): number {
+  let size = 0;
+  for (const [index, byte] of block.subarray(0, 5).entries()) {
+    size += (byte & 0x7f) * 0x80 ** index;
+    if (byte < 0x80) break;
+  }
+  return size;
+}
+
+/** A frame states only how large its blocks may be. Producers fill all but the last. */
+function mostLz4Size(frame: Buffer): number {
+  if (frame.readUInt32LE() !== LZ4_MAGIC) throw new Error('a batch is not an LZ4 frame');
+  const sizeIf = (flag: number, bytes: number) => (frame[4]! & flag ? bytes : 0);
+  const fullBlock = 256 * 4 ** ((frame[5]! >> 4) & 7);
+  let at = 7 + sizeIf(LZ4_FLAGS.contentSize, 8) + sizeIf(LZ4_FLAGS.dictionary, 4);
+  let size = 0;
+  for (let word; (word = frame.readUInt32LE(at)) !== 0;) {
+    // The top bit marks a block that is stored as it is.
+    const packed = word & 0x7fffffff;
+    size += Math.min(fullBlock, packed * LZ4_BEST_RATIO);
+    at += 4 + packed + sizeIf(LZ4_FLAGS.blockChecksums, 4);
+  }
+  return size;
+}
+
+/** 0 if the frame states none, or one of less than four bytes. */
+function statedZstdSize(frame: Buffer): number {
+  const flags = frame[4]!;
+  const at = (flags & ZSTD_SINGLE_SEGMENT ? 5 : 6) + [0, 1, 2, 4][flags & 3]!;
+  if (flags >> 6 === 3) return Number(frame.readBigUInt64LE(at));
+  return flags >> 6 === 2 ? frame.readUInt32LE(at) : 0;
 }

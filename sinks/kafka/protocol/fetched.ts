@@ -1,7 +1,7 @@
 // The reply to a Fetch of one topic, versions 4 to 10, and the committed records in it.
 import { crc32c } from '@node-rs/crc32';
 import { FatalError, type MessageHeader } from '../../../src/index.js';
-import { loadDecompressor } from './decompression.js';
+import { loadDecompressor, MOST_UNPACKED_BYTES } from './decompression.js';
 import { BATCH_HEADER_SIZE, CHECKSUM_START, MAGIC, TRANSACTIONAL } from './record-batch.js';
 import { WireReader } from './wire.js';
 
@@ -25,6 +25,14 @@ export interface FetchedPartition {
 export interface FetchReply {
   readonly errorCode: number;
   readonly partitions: readonly FetchedPartition[];
+}
+
+interface Wanted {
+  readonly topic: string;
+  readonly from: number;
+  readonly end: number;
+  /** Is told of a batch that is too large to unpack, which is then passed over and not an error. */
+  readonly onTooLarge?: ((problem: string) => void) | undefined;
 }
 
 const [CODEC_MASK, APPEND_TIME, CONTROL] = [0x07, 0x08, 0x20];
@@ -61,14 +69,15 @@ export function readFetchReply(payload: Buffer, version: number): FetchReply {
  */
 export async function* committedRuns(
   { partition, aborted, batches }: FetchedPartition,
-  { topic, from, end }: { topic: string; from: number; end: number },
+  { topic, from, end, onTooLarge = refuse }: Wanted,
 ): AsyncGenerator<{ records: TopicRecord[]; next: number }> {
   const upcoming = aborted.toSorted((a, b) => b.firstOffset - a.firstOffset);
   const aborting = new Set<number>();
   let records: TopicRecord[] = [];
   let [next, bytes] = [from, 0];
+  const where = `partition ${partition} of topic ${topic}`;
   for (const batch of wholeBatches(batches)) {
-    assertIntact(batch, `partition ${partition} of topic ${topic}`);
+    assertIntact(batch, where);
     const header = readHeader(batch);
     const { attributes, producerId, baseOffset, lastOffset } = header;
     if (baseOffset >= end) break;
@@ -80,12 +89,18 @@ export async function* committedRuns(
       const codec = attributes & CODEC_MASK;
       const packed = batch.subarray(BATCH_HEADER_SIZE);
       const body = codec && header.count > 0 ? (await loadDecompressor(codec))(packed) : packed;
-      const reader = new WireReader(body);
-      for (let left = header.count; left > 0; left--) {
-        const record = readRecord(reader, header, partition);
-        if (record.offset >= from && record.offset < end) records.push(record);
+      if (body) {
+        const reader = new WireReader(body);
+        for (let left = header.count; left > 0; left--) {
+          const record = readRecord(reader, header, partition);
+          if (record.offset >= from && record.offset < end) records.push(record);
+        }
+        bytes += body.length;
+      } else {
+        onTooLarge(
+          `The batch at offset ${baseOffset} in ${where} unpacks to more than ${MOST_UNPACKED_BYTES >> 20} MiB.`,
+        );
       }
-      bytes += body.length;
     }
     next = Math.min(Math.max(next, lastOffset + 1), end);
     if (bytes < RUN_BYTES) continue;
@@ -93,6 +108,10 @@ export async function* committedRuns(
     [records, bytes] = [[], 0];
   }
   yield { records, next };
+}
+
+function refuse(problem: string): never {
+  throw new FatalError(problem, 'Have its producer send smaller batches, or uncompressed ones.');
 }
 
 /** The size limit of a fetch may cut the last one short. */

@@ -14,6 +14,8 @@ interface ReaderOptions {
   readonly patienceMs?: number;
   /** The size of one reply, which a larger batch may exceed. 4 MiB by default. */
   readonly fetchBytes?: number;
+  /** With this, a batch that is too large to unpack is passed over, and is no error. */
+  readonly onTooLarge?: (problem: string) => void;
 }
 
 /** A transaction that stays open hides the end of a partition. */
@@ -38,17 +40,19 @@ export class TopicReader {
   readonly offsets: Map<number, number>;
   private readonly patienceMs: number;
   private readonly fetchBytes: number;
+  private readonly onTooLarge: ReaderOptions['onTooLarge'];
   private leaders: Map<number, Broker> | undefined;
   private turn = 0;
 
   constructor(
     private readonly cluster: Cluster,
     readonly topic: string,
-    { offsets, patienceMs = 30_000, fetchBytes = FETCH_BYTES }: ReaderOptions = {},
+    { offsets, patienceMs = 30_000, fetchBytes = FETCH_BYTES, onTooLarge }: ReaderOptions = {},
   ) {
     this.offsets = new Map(offsets);
     this.patienceMs = patienceMs;
     this.fetchBytes = fetchBytes;
+    this.onTooLarge = onTooLarge;
   }
 
   /** 0 if the topic does not exist. */
@@ -109,7 +113,8 @@ export class TopicReader {
     for (const fetched of await this.persist(() => this.fetch([...ends.keys()]))) {
       const { partition } = fetched;
       const from = this.offsets.get(partition)!;
-      const range = { topic: this.topic, from, end: ends.get(partition)! };
+      const { topic, onTooLarge } = this;
+      const range = { topic, from, end: ends.get(partition)!, onTooLarge };
       for await (const { records, next } of committedRuns(fetched, range)) {
         this.offsets.set(partition, next);
         if (records.length > 0) yield records;

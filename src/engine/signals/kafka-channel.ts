@@ -79,7 +79,10 @@ export class KafkaChannel {
   /** The next run of records, if there is one. */
   private async poll(): Promise<TopicRecord[]> {
     const { handled } = this;
-    const reader = new TopicReader(this.cluster!, this.settings.topic, { patienceMs: PATIENCE_MS });
+    const reader = new TopicReader(this.cluster!, this.settings.topic, {
+      patienceMs: PATIENCE_MS,
+      onTooLarge: (problem) => this.context.log.warn(`Signals are refused. ${problem}`),
+    });
     const ends = await reader.findEnds('stable');
     for (const [partition, offset] of handled) {
       const isMadeAnew = offset > (ends.get(partition) ?? Infinity);

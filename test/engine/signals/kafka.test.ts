@@ -1,6 +1,8 @@
+import { CompressionTypes } from 'kafkajs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startKafka } from '../../../tools/servers/kafka.js';
 import { until } from '../../../tools/support/until.js';
+import { collect, readerOf } from '../../sinks/kafka/harness.js';
 import { message, openSignals } from './harness.js';
 
 let kafka, producer;
@@ -46,6 +48,20 @@ test('each signal with our key is obeyed once across restarts, whatever else is 
   expect(await (await open({})).obey()).toEqual(['c']);
   // Another pipeline on the same topic and group has missed nothing.
   expect(await (await open({}, { pipeline: 'other' })).obey(3)).toEqual(['a', 'b', 'c']);
+});
+
+test('a batch that unpacks past the limit does not hold up the signals after it', async () => {
+  const topic = 'packed';
+  await create(topic);
+  const messages = Array(129).fill({ key: 't', value: Buffer.alloc(1 << 20) });
+  await producer.send({ topic, messages, compression: CompressionTypes.GZIP });
+  await send(topic, signal('a'));
+  const signals = await open({ 'kafka.topic': topic });
+  expect(await signals.obey()).toEqual(['a']);
+  await signals.hasLogged('offset 0 in partition 0 of topic packed unpacks to more than 128 MiB');
+  await expect(collect((await readerOf(kafka, topic)).readToEnd())).rejects.toThrow(
+    /more than 128 MiB. Have its producer send smaller batches/,
+  );
 });
 
 test('it goes on from Debezium’s offset, and reads every partition', async () => {
