@@ -30,7 +30,7 @@ export function readDotEnv(path: string, name: string): Property[] {
   }));
 }
 
-function readText(path: string, name: string): string {
+export function readText(path: string, name: string): string {
   let bytes: Buffer;
   try {
     bytes = readStart(path, MOST_FILE_BYTES + 1);

@@ -1,8 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { messageOf } from '../errors.js';
 import type { Provider } from './expand.js';
-import { readConfigFile } from './files.js';
+import { readConfigFile, readText } from './files.js';
 import { defineOptions, type ValuesOf } from './option.js';
 import { listOf, named, text } from './option-types.js';
 import type { SettingsSources } from './sources.js';
@@ -78,9 +76,5 @@ function splitReference(reference: string): [path: string] | [path: string, key:
 
 /** Without the line end that `echo` and editors add. */
 function readWhole(path: string): string {
-  try {
-    return new TextDecoder().decode(readFileSync(path)).replace(/\r?\n$/, '');
-  } catch (error) {
-    throw new Error(`cannot read ${path}: ${messageOf(error)}`, { cause: error });
-  }
+  return readText(path, path).replace(/\r?\n$/, '');
 }

@@ -36,7 +36,7 @@ describe('${...}', () => {
     ['${NOPE}', '${NOPE} names no key or variable; set NOPE in the environment'],
     ['${oops', 'never closed'],
     [`\${${S}database.password}`, 'circle'],
-    ['${file:nowhere}', 'cannot read'],
+    ['${file:nowhere}', 'Cannot read'],
     [`\${file:${FILE}:nokey}`, 'has no key nokey'],
   ])('%s is a problem', (written, message) => {
     expect(problemsOf(PASSWORD + written)).toContain(message);

@@ -10,6 +10,14 @@ test('a file may have 4 MiB', () => {
   expect(problemsOf({}, {}, '/dev/zero')).toMatch(/larger than 4 MiB/);
 });
 
+test('so may one that a provider reads', () => {
+  const files = {
+    'config/application.properties': `${S}database.hostname=\${file:secret}`,
+    secret: 'x'.repeat((4 << 20) + 1),
+  };
+  expect(problemsOf(files)).toMatch(/secret is larger than 4 MiB/);
+});
+
 test('YAML whose aliases multiply, or name themselves, is refused', () => {
   const levels = Array.from(
     { length: 25 },

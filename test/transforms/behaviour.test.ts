@@ -195,6 +195,20 @@ describe('EventRouter', () => {
     expect(apply(event(payload)).valueSchema).toBe(valueSchema);
   });
 
+  test.each([
+    [200, 'struct'],
+    [202, 'string'],
+    [100_000, 'string'],
+  ])('sends a payload that is nested %i deep as a %s', async (depth, type) => {
+    const apply = await chain(['EventRouter', { 'table.expand.json.payload': true }]);
+    const payload = `${'{"a":['.repeat(depth / 2)}1${']}'.repeat(depth / 2)}`;
+    const { valueSchema, value } = apply(event(payload));
+    expect(valueSchema.type).toBe(type);
+    expect(jsonText(valueSchema, value)).toBe(
+      type === 'struct' ? payload : JSON.stringify(payload),
+    );
+  });
+
   test('drops a truncate, and stops at an update if told to', async () => {
     const apply = await chain(['EventRouter', { 'table.op.invalid.behavior': 'fatal' }]);
     expect(apply(event('', 'truncate'))).toBeNull();

@@ -16,17 +16,20 @@ const TOKEN = /"(?:[^"\\]+|\\.)*"|[[\]{}]|[^\s,:[\]{}"]+/g;
 const [STRING, BOOLEAN, BYTES] = [optional('string'), optional('boolean'), optional('bytes')];
 const [INT32, INT64, FLOAT64] = [optional('int32'), optional('int64'), optional('float64')];
 
+/** Converters recurse into a schema. MySQL's own JSON columns allow 100. */
+export const DEEPEST_PAYLOAD = 200;
+
 export interface Expansion {
   readonly keepsNulls: boolean;
   readonly fieldName: (key: string) => string;
 }
 
-/** Undefined if the text is no JSON object or array, or if no schema can hold it exactly. */
+/** Undefined if the text is no JSON object or array, is too deep, or fits no schema exactly. */
 export function expandJson(text: string, name: string, how: Expansion): Typed | undefined {
   try {
     if (!/^\s*[[{]/.test(text)) return undefined;
     JSON.parse(text);
-    const json = parse(text.match(TOKEN)!.reverse(), how);
+    const json = parse(text.match(TOKEN)!.reverse(), how, 1);
     const schema = infer([json], name, how);
     return schema && { schema, value: valueOf(json, schema) };
   } catch {
@@ -35,11 +38,13 @@ export function expandJson(text: string, name: string, how: Expansion): Typed | 
 }
 
 /** The tokens are those of valid JSON, last first. */
-function parse(tokens: string[], how: Expansion): Json {
+function parse(tokens: string[], how: Expansion, depth: number): Json {
   const token = tokens.pop()!;
+  if (depth > DEEPEST_PAYLOAD && (token === '[' || token === '{'))
+    throw new Error('it is too deep');
   if (token === '[') {
     const items: Json[] = [];
-    while (tokens.at(-1) !== ']') items.push(parse(tokens, how));
+    while (tokens.at(-1) !== ']') items.push(parse(tokens, how, depth + 1));
     tokens.pop();
     return items;
   }
@@ -48,7 +53,7 @@ function parse(tokens: string[], how: Expansion): Json {
     while (tokens.at(-1) !== '}') {
       const name = how.fieldName(unquote(tokens.pop()!));
       if (members.has(name)) throw new Error('a name is repeated');
-      members.set(name, parse(tokens, how));
+      members.set(name, parse(tokens, how, depth + 1));
     }
     tokens.pop();
     return members;

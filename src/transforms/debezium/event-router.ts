@@ -5,7 +5,7 @@ import { adjustFieldName } from '../../record/names.js';
 import { fieldIndex, type Schema, type Struct } from '../../record/schema.js';
 import { PlainStruct, readField } from '../../record/values.js';
 import { imagesOf, readImage } from '../common/envelope.js';
-import { type Expansion, expandJson, type Typed } from '../common/json-payload.js';
+import { type Expansion, DEEPEST_PAYLOAD, expandJson, type Typed } from '../common/json-payload.js';
 import { memoize } from '../../memoize.js';
 import { isWithin, keepStored } from '../common/privacy.js';
 import { copyOf, noSuchField } from '../common/records.js';
@@ -118,7 +118,8 @@ class EventRouter implements Transform {
       this.hasWarnedOfText = true;
       this.log.warn(
         `EventRouter sends the payload at ${origin.describePosition()} as text, and any others ` +
-          'like it: it is not a JSON object or array that one schema can hold exactly.',
+          'like it: it is not a JSON object or array that one schema can hold exactly, ' +
+          `or it is nested more than ${DEEPEST_PAYLOAD} deep.`,
       );
     }
     return expanded;
