@@ -1,6 +1,6 @@
 import { compileWholeMatch } from './java-regex.js';
 import type { OptionType } from './option.js';
-import { assertBare, assertBareList, assertOnePattern } from './slips.js';
+import { assertBare, assertOnePattern } from './slips.js';
 
 /** Exactly as written, outer spaces included: for passwords and the like. */
 export const verbatim: OptionType<string> = { expected: 'text', parse: (written) => written };
@@ -60,7 +60,7 @@ export function listOf<T>(item: OptionType<T>): OptionType<readonly T[]> {
     expected: `a comma-separated list, each ${item.expected}`,
     isPublic: item.isPublic ?? false,
     parse(written) {
-      assertBareList(written);
+      assertBare(written, 'list');
       const parts = written.split(LIST_SEPARATOR).map((part) => part.replaceAll('\\,', ',').trim());
       const items = parts.filter((part) => part !== '').map((part) => item.parse(part));
       return items.every((value) => value !== undefined) ? items : undefined;

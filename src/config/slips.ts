@@ -1,15 +1,18 @@
 // Habits from other file formats. Each leaves a valid name or pattern that matches nothing, which
 // in a list of what to hide would leak data.
 
-/** Throws the remedy if the text has quotes around it or a comment after it. */
-export function assertBare(written: string): void {
-  if (/\s#/.test(written)) throw new Error('a comment must have a line of its own');
-  if (/^["'“‘]|["'”’]$/.test(written.trim())) throw new Error('write it without quotes');
-}
+const HABITS = {
+  value: { comment: /\s#/, quotes: /^\s*["'“‘]|["'”’]\s*$/ },
+  // Its items may be such as `Order #:number` or `Size 12"`, and have no escape.
+  list: { comment: /\s#\s*[^\s:,]/, quotes: /^\s*["'“‘]/ },
+  names: { comment: /\s#/, quotes: /(?:^|,)\s*["'“‘]/ },
+};
 
-/** The same for a list, whose items may be names such as `Order #` or `Size 12"`, and have no escape. */
-export function assertBareList(written: string): void {
-  if (/\s#\s*[^\s:,]|^\s*["'“‘]/.test(written)) assertBare(written);
+/** Throws the remedy if the text has quotes around it or a comment after it. */
+export function assertBare(written: string, kind: keyof typeof HABITS = 'value'): void {
+  const { comment, quotes } = HABITS[kind];
+  if (comment.test(written)) throw new Error('a comment must have a line of its own');
+  if (quotes.test(written)) throw new Error('write it without quotes');
 }
 
 const ESCAPE_OR_CLASS = /\\.|\[[^\]]*\]/g;

@@ -52,6 +52,7 @@ test.each([
   [['ReplaceField$Value', { exlude: 'ssn' }], /Did you mean debezium.transforms.s0.exclude/],
   [['ReplaceField$Value', { exclude: 'ssn #' }], /a line of its own/],
   [['ReplaceField$Value', { exclude: '"ssn"' }], /without quotes/],
+  [['ReplaceField$Value', { exclude: 'pin, "ssn"' }], /without quotes/],
   [['ReplaceField$Value', { exclude: 'ssn;pin' }], /only a comma separates names/],
   [['MaskField$Value', { fields: 'ssn # private' }], /comment must have a line/],
   [['ReplaceField', { exclude: 'ssn' }], /must be followed by \$Key or \$Value/],

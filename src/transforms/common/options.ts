@@ -1,5 +1,6 @@
 import { boolean, listOf, oneOf, text, wholeMatch } from '../../config/option-types.js';
 import type { Options, OptionType } from '../../config/option.js';
+import { assertBare } from '../../config/slips.js';
 import type { Plugin, PluginContext } from '../../plugin.js';
 import type { Transform } from '../transform.js';
 import type { Part } from './records.js';
@@ -11,9 +12,7 @@ export const pattern = wholeMatch({ ignoreCase: false });
 export const names: OptionType<readonly string[]> = {
   expected: 'a comma-separated list of names',
   parse(written) {
-    // They would name no field, which in a list of fields to hide would leak data.
-    if (/\s#/.test(written)) throw new Error('a comment must have a line of its own');
-    if (/(?:^|,)\s*["'“‘]/.test(written)) throw new Error('write it without quotes');
+    assertBare(written, 'names');
     if (written.includes(';')) throw new Error('only a comma separates names');
     return listOf(text).parse(written);
   },
