@@ -1,3 +1,4 @@
+import { firstMatch } from '../../config/first-match.js';
 import { boolean, listOf, wholeMatch } from '../../config/option-types.js';
 import { defineOptions, type ValuesOf } from '../../config/option.js';
 import { isStoreTable } from '../../state/own-tables.js';
@@ -113,7 +114,8 @@ export class Filter {
 
   /** Snapshots follow the order of the include list, so that parents can come before children. */
   rankOf(table: TableName): number {
-    return this.options.includeTables?.findIndex((pattern) => pattern.test(tableId(table))) ?? 0;
+    const { includeTables } = this.options;
+    return includeTables ? firstMatch(includeTables, tableId(table)) : 0;
   }
 
   capturesColumn(table: TableName, column: string): boolean {
@@ -158,7 +160,7 @@ export function columnIds({ database, name }: TableName, column: string): string
 }
 
 export function matchesAny(list: readonly RegExp[] | undefined, name: string): boolean {
-  return list?.some((pattern) => pattern.test(name)) ?? false;
+  return list !== undefined && firstMatch(list, name) >= 0;
 }
 
 function passes(name: string, include?: readonly RegExp[], exclude?: readonly RegExp[]): boolean {
