@@ -122,6 +122,16 @@ describe('avro', () => {
 });
 
 describe('protobuf', () => {
+  test('structs may be nested 32 deep, at a later start too', async () => {
+    const nest = (depth) => structSchema({ a: depth > 1 ? nest(depth - 1) : required('int32') });
+    const start = async (depth) =>
+      encoderOf(await converterOf('protobuf'), nest(depth), { topic: 'deep' });
+    await start(32);
+    await start(32);
+    await expect(start(33)).rejects.toThrow('nested more than 32 deep');
+    expect(registry.subjects.get('deep-value')).toHaveLength(1);
+  });
+
   test('protobufjs reads back whatever is written', async () => {
     const write = await encoderOf(await converterOf('protobuf'), MIXED, { topic: 'proto' });
     const type = protobuf.parse(latestOf('proto')).root.lookupType('Mixed');

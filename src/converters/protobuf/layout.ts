@@ -12,6 +12,8 @@ import type { ProtoField, ProtoMessage } from './proto-file.js';
 import { FieldLayout, MessageLayout } from './writer.js';
 
 export const UNNAMED = 'ConnectDefault';
+/** protobufjs parses no deeper, so a registered schema could not be read at the next start. */
+const DEEPEST = 32;
 
 /** What the registry is told, and what the writer needs to keep to that. */
 export interface LaidOut {
@@ -34,8 +36,15 @@ export function layOut(
   schema: StructSchema,
   history: readonly ProtoMessage[],
   options: ProtobufOptions,
+  depth = 1,
 ): LaidOut {
-  return new MessageBuilder(schema, history, options).build(name);
+  if (depth > DEEPEST) {
+    throw new FatalError(
+      `The record's structs are nested more than ${DEEPEST} deep, which is too deep for Protobuf.`,
+      "Use another format, or do not expand the outbox's payload.",
+    );
+  }
+  return new MessageBuilder(schema, history, options, depth).build(name);
 }
 
 class MessageBuilder {
@@ -47,6 +56,7 @@ class MessageBuilder {
     private readonly schema: StructSchema,
     private readonly history: readonly ProtoMessage[],
     private readonly options: ProtobufOptions,
+    private readonly depth: number,
   ) {
     this.numbering = new Numbering(history);
   }
@@ -116,12 +126,18 @@ class MessageBuilder {
     // Messages and fields share a scope.
     const isTaken = this.schema.fields.some(({ name }) => plainName(name) === wanted);
     const base = isTaken ? `${wanted}Message` : wanted;
-    const plain = JSON.stringify(layOut(base, schema, [], this.options).proto);
+    const fresh = layOut(base, schema, [], this.options, this.depth + 1);
+    const plain = JSON.stringify(fresh.proto);
     let name = base;
     for (let count = 2; (this.nested.get(name)?.plain ?? plain) !== plain; count++) {
       name = `${base}${count}`;
     }
-    const laidOut = layOut(name, schema, nestedHistory(this.history, name), this.options);
+    const history = nestedHistory(this.history, name);
+    // Laying out twice at every level would double the time with each.
+    const laidOut =
+      history.length === 0
+        ? { ...fresh, proto: { ...fresh.proto, name } }
+        : layOut(name, schema, history, this.options, this.depth + 1);
     this.nested.set(name, { ...laidOut, plain });
     return { type: name, message: laidOut.layout };
   }
