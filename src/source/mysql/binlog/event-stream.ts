@@ -77,7 +77,7 @@ export class EventStream {
     this.limit = limit;
     this.dump = startDump(login, request, {
       onPacket: (buffer, start, end) => this.packets.push(buffer, start, end),
-      onLargePacket: (head) => new LargeEvent(head, limit, (packet) => this.packets.add(packet)),
+      onLargePacket: () => new LargeEvent(limit, (packet) => this.packets.add(packet)),
       onEnd: (error) =>
         this.packets.end(
           error ? this.explain(error) : new ConnectionLost('the server ended the stream'),

@@ -1,7 +1,8 @@
 import { crc32 } from '@node-rs/crc32';
-import type { PayloadCollector } from '../server/mysql2-internals.js';
+import type { PayloadCollector } from '../server/frames.js';
 import type { Packet } from '../server/packet-queue.js';
 import { CHECKSUM_SIZE } from './checksums.js';
+import { HEADER_SIZE } from './event.js';
 import { HEAD_BYTES } from './oversize.js';
 
 /** The byte that marks a packet as an event. */
@@ -17,32 +18,27 @@ export interface CutPacket extends Packet {
  * a buffer of that size, or dropped piece by piece.
  */
 export class LargeEvent implements PayloadCollector {
-  private readonly size: number;
-  private readonly kept: Buffer;
+  /** The pieces so far, until they hold the size. */
+  private head: Buffer | undefined = Buffer.alloc(0);
+  private size = 0;
+  private kept = Buffer.alloc(0);
   private readonly checksum = Buffer.alloc(CHECKSUM_SIZE);
-  private received = -MARKER_SIZE;
+  private received = 0;
   private crc = 0;
 
   constructor(
-    head: Buffer,
-    limit: number,
+    private readonly limit: number,
     private readonly onEnd: (packet: CutPacket) => void,
-  ) {
-    this.size = head.readUInt32LE(MARKER_SIZE + 9);
-    this.kept = Buffer.allocUnsafe(this.size > limit ? HEAD_BYTES : this.size);
-  }
+  ) {}
 
   add(piece: Buffer): void {
-    const { kept, size } = this;
-    const bytes = this.received < 0 ? piece.subarray(MARKER_SIZE) : piece;
-    const at = Math.max(this.received, 0);
-    this.received += piece.length;
-    if (at < kept.length) bytes.copy(kept, at);
-    if (kept.length === size || this.received > size) return;
-    // A damaged head could pass for that of a table that is not captured.
-    const covered = Math.max(size - CHECKSUM_SIZE - at, 0);
-    this.crc = crc32(bytes.subarray(0, covered), this.crc);
-    bytes.subarray(covered).copy(this.checksum, Math.max(at - (size - CHECKSUM_SIZE), 0));
+    if (!this.head) return this.keep(piece);
+    const head = (this.head = Buffer.concat([this.head, piece]));
+    if (head.length < MARKER_SIZE + HEADER_SIZE) return;
+    this.head = undefined;
+    this.size = head.readUInt32LE(MARKER_SIZE + 9);
+    this.kept = Buffer.allocUnsafe(this.size > this.limit ? HEAD_BYTES : this.size);
+    this.keep(head.subarray(MARKER_SIZE));
   }
 
   end(): void {
@@ -52,5 +48,16 @@ export class LargeEvent implements PayloadCollector {
     if (buffer.length === size) return this.onEnd({ buffer, start: 0, end: size });
     const hasValidChecksum = this.crc === this.checksum.readUInt32LE();
     this.onEnd({ buffer, start: 0, end: buffer.length, cut: { size, hasValidChecksum } });
+  }
+
+  private keep(bytes: Buffer): void {
+    const { kept, size, received: at } = this;
+    this.received += bytes.length;
+    if (at < kept.length) bytes.copy(kept, at);
+    if (kept.length === size || this.received > size) return;
+    // A damaged head could pass for that of a table that is not captured.
+    const covered = Math.max(size - CHECKSUM_SIZE - at, 0);
+    this.crc = crc32(bytes.subarray(0, covered), this.crc);
+    bytes.subarray(covered).copy(this.checksum, Math.max(at - (size - CHECKSUM_SIZE), 0));
   }
 }

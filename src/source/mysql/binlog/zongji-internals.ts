@@ -2,12 +2,11 @@
 // the replication stream; its decoding is slow and inexact, so we take the packets before that.
 import ZongJi from '@vlasky/zongji';
 import type { Connection, ConnectionOptions as DriverOptions } from 'mysql2';
-import {
-  divertLargePackets,
-  sever,
-  type DriverPacket,
-  type PayloadCollector,
-} from '../server/mysql2-internals.js';
+import { Deframer, type PayloadCollector } from '../server/frames.js';
+import { divertInput, sever } from '../server/mysql2-internals.js';
+
+/** The first byte of a payload that holds an event. */
+const EVENT_MARKER = 0;
 
 export interface DumpRequest {
   /** 0 reads what is there and ends, and disturbs no replica. */
@@ -20,7 +19,7 @@ export interface DumpRequest {
 interface DumpHandlers {
   onPacket(buffer: Buffer, start: number, end: number): void;
   /** In place of `onPacket`, when a large one begins. */
-  onLargePacket(head: Buffer): PayloadCollector;
+  onLargePacket(): PayloadCollector;
   onEnd(error?: unknown): void;
 }
 
@@ -29,7 +28,7 @@ export interface Dump {
   close(): void;
 }
 
-type PacketHandler = (packet: DriverPacket) => PacketHandler | null;
+type PacketHandler = () => null;
 
 interface Internals {
   connection: Connection;
@@ -51,24 +50,18 @@ export function startDump(
   const zongji = new ZongJi(options as never) as unknown as Internals;
   const { from, serverId, setUp } = request;
 
-  const onPacket: PacketHandler = (packet) => {
-    if (packet.isEOF()) {
-      handlers.onEnd();
-      return null;
-    }
-    // Past the byte that marks a packet as an event.
-    handlers.onPacket(packet.buffer, packet.offset + 1, packet.end);
-    return onPacket;
-  };
-
   zongji.on('error', (error) => handlers.onEnd(error));
   zongji.on('ready', () => {
     hangUp(zongji.ctrlConnection);
     zongji.BinlogClass = class extends zongji.BinlogClass {
       override start(...args: unknown[]): PacketHandler {
         super.start(...args);
-        divertLargePackets(zongji.connection, (head) => handlers.onLargePacket(head));
-        return onPacket;
+        takeEvents(zongji.connection, handlers);
+        // All that the driver still sees is an error, or the packet that ends the stream.
+        return () => {
+          handlers.onEnd();
+          return null;
+        };
       }
       override onResult(error: unknown): void {
         handlers.onEnd(error);
@@ -94,6 +87,17 @@ export function startDump(
       sever(connection);
     },
   };
+}
+
+function takeEvents(connection: Connection, handlers: DumpHandlers): void {
+  const deframer = new Deframer({
+    onPayload(buffer, start, end) {
+      if (start < end && buffer[start] === EVENT_MARKER) handlers.onPacket(buffer, start + 1, end);
+      else giveToDriver(buffer.subarray(start, end));
+    },
+    onLargePayload: () => handlers.onLargePacket(),
+  });
+  const giveToDriver = divertInput(connection, (chunk) => deframer.add(chunk));
 }
 
 function hangUp(connection: Connection): void {

@@ -1,13 +1,13 @@
 // All that relies on the insides of mysql2, whose version is pinned for that reason.
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import type { Connection, FieldPacket } from 'mysql2';
+import { connectWithLargeReads } from './large-reads.js';
 
 /** One object that is reused for every packet; the bytes are not. */
-export interface DriverPacket {
+interface DriverPacket {
   readonly buffer: Buffer;
   readonly offset: number;
   readonly end: number;
-  isEOF(): boolean;
 }
 
 /**
@@ -16,7 +16,7 @@ export interface DriverPacket {
  */
 export function openSocket(host: string, port: number): Socket {
   const tuning = { noDelay: true, keepAlive: true, keepAliveInitialDelay: 10_000 };
-  return Object.assign(connect({ host, port, ...tuning }), { _host: host });
+  return Object.assign(connectWithLargeReads({ host, port, ...tuning }), { _host: host });
 }
 
 /** Changes when the connection is upgraded to TLS. */
@@ -53,83 +53,25 @@ export function selectRawRows(connection: Connection, sql: string, handlers: Raw
   command.on('end', () => handlers.onEnd());
 }
 
-/** Takes the payload of one packet, piece by piece. */
-export interface PayloadCollector {
-  add(piece: Buffer): void;
-  end(): void;
-}
-
-interface PacketParser {
-  execute(chunk: Buffer): void;
-  executeStart(chunk: Buffer): void;
-  /** Of the payload that is being read. */
-  readonly length: number;
-  /** What has come of it so far, after its sequence number. */
-  buffer: Buffer[];
-  bufferLength: number;
-}
-
 interface Framing {
-  packetParser: Pick<PacketParser, 'execute'>;
-  _bumpSequenceId(frames: number): void;
+  packetParser: { execute(chunk: Buffer): void };
+  readonly sequenceId: number;
 }
-
-/** Far more than a socket reads at once, so the driver never has such a payload whole. */
-export const LARGE_PAYLOAD_BYTES = 1 << 20;
-const LEAST_HEAD_BYTES = 64;
-const FRAME_HEADER_SIZE = 4;
-/** A frame of this size is continued in the next. */
-const FULL_FRAME = 0xff_ff_ff;
 
 /**
- * Takes each large packet from the driver as soon as it begins, since the driver would hold it three
- * times over before showing any of it. This costs a comparison for each read of the socket.
+ * Sends all that the server says from now on to `onChunk`, as the driver would hold a large packet
+ * three times over. Returns a function that gives the driver a payload after all.
  */
-export function divertLargePackets(
+export function divertInput(
   connection: Connection,
-  collectorFor: (head: Buffer) => PayloadCollector,
-): void {
+  onChunk: (chunk: Buffer) => void,
+): (payload: Buffer) => void {
   const framing = connection as unknown as Framing;
-  const parser = framing.packetParser as PacketParser;
-  const header = Buffer.alloc(FRAME_HEADER_SIZE);
-  let collector: PayloadCollector | undefined;
-  let headerBytes = 0;
-  let left = 0;
-  let isLastFrame = false;
-
-  const beginFrame = (length: number): void => {
-    [left, isLastFrame, headerBytes] = [length, length < FULL_FRAME, 0];
-    framing._bumpSequenceId(1);
+  const parser = framing.packetParser;
+  framing.packetParser = { execute: onChunk };
+  return (payload) => {
+    const frame = Buffer.concat([Buffer.of(0, 0, 0, framing.sequenceId), payload]);
+    frame.writeUIntLE(payload.length, 0, 3);
+    parser.execute(frame);
   };
-
-  const collect = (chunk: Buffer, to: PayloadCollector): void => {
-    for (let at = 0; at < chunk.length;) {
-      if (left > 0) {
-        const piece = chunk.subarray(at, at + left);
-        to.add(piece);
-        at += piece.length;
-        left -= piece.length;
-      } else {
-        header[headerBytes++] = chunk[at++]!;
-        if (headerBytes === FRAME_HEADER_SIZE) beginFrame(header.readUIntLE(0, 3));
-      }
-      if (left > 0 || !isLastFrame) continue;
-      collector = undefined;
-      to.end();
-      return execute(chunk.subarray(at));
-    }
-  };
-
-  const execute = (chunk: Buffer): void => {
-    if (collector) return collect(chunk, collector);
-    parser.execute(chunk);
-    if (parser.length < LARGE_PAYLOAD_BYTES || parser.bufferLength <= LEAST_HEAD_BYTES) return;
-    const head = Buffer.concat(parser.buffer).subarray(1);
-    // oxlint-disable-next-line unbound-method -- the parser keeps its state as one of its methods
-    Object.assign(parser, { buffer: [], bufferLength: 0, execute: parser.executeStart });
-    beginFrame(parser.length);
-    collect(head, (collector = collectorFor(head)));
-  };
-
-  framing.packetParser = { execute };
 }

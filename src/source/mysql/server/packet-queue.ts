@@ -11,7 +11,7 @@ export interface Packet {
 }
 
 /** Past this, the socket is paused, and TCP holds the server back. */
-const READ_AHEAD_BYTES = 256 << 10;
+const READ_AHEAD_BYTES = 96 << 10;
 
 /** This much at once means that more is waiting, and one large batch costs less than many small. */
 const BACKLOG_BYTES = 16 << 10;

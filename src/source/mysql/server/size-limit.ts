@@ -2,7 +2,7 @@
 import { integer } from '../../../config/option-types.js';
 import { defineOptions } from '../../../config/option.js';
 import { FatalError } from '../../../errors.js';
-import { LARGE_PAYLOAD_BYTES } from './mysql2-internals.js';
+import { LARGE_PAYLOAD_BYTES } from './frames.js';
 
 const MIB = 1 << 20;
 

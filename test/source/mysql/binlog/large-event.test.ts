@@ -1,11 +1,9 @@
 // Where the pieces of a large event begin and end, which a real server leaves to chance.
 import { crc32 } from '@node-rs/crc32';
-import { createConnection } from 'mysql2';
-import { Duplex } from 'node:stream';
 import { expect, test } from 'vitest';
 import { LargeEvent } from '../../../../src/source/mysql/binlog/large-event.js';
 import { HEAD_BYTES } from '../../../../src/source/mysql/binlog/oversize.js';
-import { divertLargePackets } from '../../../../src/source/mysql/server/mysql2-internals.js';
+import { Deframer } from '../../../../src/source/mysql/server/frames.js';
 
 const FULL_FRAME = 0xff_ff_ff;
 
@@ -32,13 +30,12 @@ function* piecesOf(event) {
 }
 
 function receive(events, limit) {
-  const connection = createConnection({ stream: new Duplex({ read() {} }), connectTimeout: 0 });
   const packets = [];
-  connection.packetParser.onPacket = ({ buffer, offset, end }) =>
-    packets.push({ buffer: buffer.subarray(offset + 1, end) });
-  divertLargePackets(connection, (head) => new LargeEvent(head, limit, (one) => packets.push(one)));
-  for (const event of events)
-    for (const piece of piecesOf(event)) connection.packetParser.execute(piece);
+  const deframer = new Deframer({
+    onPayload: (buffer, start, end) => packets.push({ buffer: buffer.subarray(start + 1, end) }),
+    onLargePayload: () => new LargeEvent(limit, (one) => packets.push(one)),
+  });
+  for (const event of events) for (const piece of piecesOf(event)) deframer.add(piece);
   return packets;
 }
 

@@ -27,12 +27,8 @@ async function dumpFrom(from) {
   let dump;
   const error = await new Promise((onEnd) => {
     const onPacket = (buffer, start, end) => packets.push(buffer.subarray(start, end));
-    const onLargePacket = (head) =>
-      new LargeEvent(
-        head,
-        Infinity,
-        ({ buffer, end }) => large.push(end) && onPacket(buffer, 0, end),
-      );
+    const onLargePacket = () =>
+      new LargeEvent(Infinity, ({ buffer, end }) => large.push(end) && onPacket(buffer, 0, end));
     dump = startDump(
       login,
       { serverId: 0, from, setUp: 'DO 0' },
