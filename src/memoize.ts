@@ -19,10 +19,12 @@ export function memoize<K extends object, V>(derive: (key: K) => V): (key: K) =>
 export class BoundedCache<K, V extends NonNullable<unknown>> {
   private readonly results = new Map<K, V>();
 
+  constructor(private readonly mostEntries = MOST_ENTRIES) {}
+
   get(key: K, derive: (key: K) => V): V {
     let result = this.results.get(key);
     if (result === undefined) {
-      if (this.results.size >= MOST_ENTRIES) this.results.clear();
+      if (this.results.size >= this.mostEntries) this.results.clear();
       this.results.set(key, (result = derive(key)));
     }
     return result;

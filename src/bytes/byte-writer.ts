@@ -49,12 +49,14 @@ export class ByteWriter {
   buffer: Buffer;
   view: DataView;
   length = 0;
-  /** That of `buffer`, which is slower to ask. */
+  // Those of `buffer`, which is slower to ask.
   private capacity: number;
+  private memory: ArrayBufferLike;
 
   constructor(private readonly usualCapacity = 1024) {
     this.buffer = Buffer.allocUnsafeSlow(usualCapacity);
-    this.view = new DataView(this.buffer.buffer);
+    this.memory = this.buffer.buffer;
+    this.view = new DataView(this.memory);
     this.capacity = usualCapacity;
   }
 
@@ -94,6 +96,23 @@ export class ByteWriter {
       buffer.set(new Uint8Array(source.buffer, source.byteOffset + start, count), length);
     }
     this.length = length + count;
+  }
+
+  /** A range of another writer. */
+  bytesOf(source: ByteWriter, start: number, end: number): void {
+    const count = end - start;
+    this.reserve(count);
+    const { view, length } = this;
+    this.length = length + count;
+    if (count < 4 || count >= SHORT_COPY) {
+      return this.buffer.set(new Uint8Array(source.memory, start, count), length);
+    }
+    // The last word may overlap the one before.
+    const words = source.view;
+    for (let i = 0; i < count - 4; i += 4) {
+      view.setInt32(length + i, words.getInt32(start + i, true), true);
+    }
+    view.setInt32(length + count - 4, words.getInt32(end - 4, true), true);
   }
 
   fragment({ size, words, bytes }: Fragment): void {
@@ -158,7 +177,8 @@ export class ByteWriter {
     this.buffer.copy(resized, 0, 0, this.length);
     this.buffer = resized;
     this.capacity = capacity;
-    this.view = new DataView(resized.buffer);
+    this.memory = resized.buffer;
+    this.view = new DataView(this.memory);
   }
 }
 

@@ -1,14 +1,16 @@
 // JSON string literals straight from UTF-8 bytes, with no JS string between.
 import type { ByteWriter } from './byte-writer.js';
+import { viewOf } from './views.js';
 
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const TOP_BITS = 0x80808080 | 0;
 const LONGEST_PLAIN = 24;
-/** From here on, reading by the word repays finding a view on the source. */
-const WORDWISE_FROM = 16;
+/** From here on, reading by the word repays looking for a view on the source. */
+const WORDWISE_FROM = 8;
+/** The quotes, and the words that are copied past the end. */
+const SPARE_ROOM = 10;
 
-const views = new WeakMap<Buffer, DataView>();
 const SHORT_ESCAPES = {
   '"': '"',
   '\\': '\\',
@@ -73,11 +75,11 @@ export function writeJsonString(
   end: number,
 ): void {
   const { spellings } = dialect;
-  out.reserve((end - start) * 2 + 2);
+  out.reserve((end - start) * 2 + SPARE_ROOM);
   let { view, length } = out;
   view.setUint8(length++, QUOTE);
   const words = end - start >= WORDWISE_FROM ? viewOf(source) : undefined;
-  const lastWords = words === undefined ? -1 : end - 8;
+  const lastWords = words === undefined ? -1 : Math.min(end - 1, source.length - 8);
   for (let at = start; at < end;) {
     // Eight bytes are copied on trust, and then counted up to the first that is in doubt.
     while (at <= lastWords) {
@@ -96,11 +98,14 @@ export function writeJsonString(
       at += 8;
       length += 8;
     }
-    if (at === end) break;
+    if (at >= end) {
+      length -= at - end;
+      break;
+    }
     const spelling = spellings[source[at]!]!;
     if (spelling === AS_CODE_UNITS) {
       out.length = length;
-      out.reserve((end - at) * 2 + 13);
+      out.reserve((end - at) * 2 + 12 + SPARE_ROOM);
       at += writeCodeUnits(out, dialect, source, at);
       ({ view, length } = out);
     } else {
@@ -115,13 +120,6 @@ export function writeJsonString(
 
 function lowestByte(bits: number): number {
   return (31 - Math.clz32(bits & (~bits + 1))) >> 3;
-}
-
-function viewOf(source: Buffer): DataView {
-  let view = views.get(source);
-  if (!view)
-    views.set(source, (view = new DataView(source.buffer, source.byteOffset, source.length)));
-  return view;
 }
 
 /**

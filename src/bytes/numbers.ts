@@ -2,8 +2,10 @@
 import type { ByteWriter } from './byte-writer.js';
 
 const BILLION = 1e9;
+/** A double keeps this many digits of any decimal number. */
+const SAFE_DIGITS = 15;
 const PLACES = 8;
-const SCALE = 10 ** PLACES;
+const POWERS_OF_TEN = Float64Array.from({ length: SAFE_DIGITS + 1 }, (_, n) => Number(`1e${n}`));
 const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
@@ -11,12 +13,29 @@ const ZERO = 0x30;
 // The compiler inlines 64-bit access to a typed array, but not to a DataView.
 const int64 = new BigInt64Array([1n]);
 const halves = new Int32Array(int64.buffer);
+const float64 = new Float64Array(int64.buffer);
 const LOW = halves.indexOf(1);
 const HIGH = 1 - LOW;
 
 /** Little-endian. Node's own readers check their arguments, which costs more than the read. */
 export function int32At(buffer: Buffer, at: number): number {
   return buffer[at]! | (buffer[at + 1]! << 8) | (buffer[at + 2]! << 16) | (buffer[at + 3]! << 24);
+}
+
+/** Little-endian, of up to six bytes. */
+export function uintAt(buffer: Buffer, at: number, size: number): number {
+  if (size === 2) return buffer[at]! | (buffer[at + 1]! << 8);
+  if (size === 4) return int32At(buffer, at) >>> 0;
+  let value = 0;
+  for (let i = size - 1; i >= 0; i--) value = value * 256 + buffer[at + i]!;
+  return value;
+}
+
+/** Little-endian. */
+export function float64At(buffer: Buffer, at: number): number {
+  halves[LOW] = int32At(buffer, at);
+  halves[HIGH] = int32At(buffer, at + 4);
+  return float64[0]!;
 }
 
 /** From its halves, each as 32 bits of either sign. */
@@ -55,19 +74,30 @@ export function writeBigint(out: ByteWriter, value: bigint): void {
 }
 
 /**
- * Writes a size from 0.001 to 10,000,000 that has at most eight places, with at least one. That is
- * 15 digits at most, so no other spelling as short reads back the same. Otherwise returns false.
+ * Writes a size from 0.001 to 10,000,000, with at least one place, if 15 digits hold it: no other
+ * spelling as short then reads back the same. Otherwise returns false.
  */
 export function writeShortFraction(out: ByteWriter, value: number): boolean {
   const size = Math.abs(value);
-  const scaled = Math.round(size * SCALE);
-  if (!(size >= 1e-3 && size < 1e7) || scaled / SCALE !== size) return false;
+  if (!(size >= 1e-3 && size < 1e7)) return false;
   const whole = size | 0;
+  let places = SAFE_DIGITS;
+  while (whole >= POWERS_OF_TEN[SAFE_DIGITS - places]!) places--;
+  const scale = POWERS_OF_TEN[places]!;
+  const scaled = Math.floor(size * scale + 0.5);
+  if (scaled / scale !== size) return false;
+  const fraction = scaled - whole * scale;
+  const restScale = POWERS_OF_TEN[places - PLACES]!;
+  const firstPlaces = (fraction / restScale) | 0;
+  const rest = (fraction - firstPlaces * restScale) | 0;
   if (value < 0) out.byte(MINUS);
   out.decimal(whole);
   out.byte(POINT);
-  const firstPlace = out.length;
-  out.digits(scaled - whole * SCALE, PLACES);
-  while (out.length > firstPlace + 1 && out.buffer[out.length - 1] === ZERO) out.length--;
+  const shortest = out.length + 1;
+  out.digits(firstPlaces, PLACES);
+  if (rest > 0) out.digits(rest, places - PLACES);
+  let { length } = out;
+  while (length > shortest && out.buffer[length - 1] === ZERO) length--;
+  out.length = length;
   return true;
 }

@@ -61,11 +61,11 @@ export class Message {
 
   /** Appends the key's bytes, if any, with no copy between. */
   writeKey(out: ByteWriter): void {
-    out.bytes(this.arena.buffer, this.keyStart, this.valueStart);
+    if (this.keySize > 0) out.bytesOf(this.arena, this.keyStart, this.valueStart);
   }
 
   writeValue(out: ByteWriter): void {
-    out.bytes(this.arena.buffer, this.valueStart, this.valueEnd);
+    if (this.valueSize > 0) out.bytesOf(this.arena, this.valueStart, this.valueEnd);
   }
 
   /** Lends the key's bytes to a function, such as a hash, that does not keep them. */

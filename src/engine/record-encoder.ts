@@ -21,23 +21,40 @@ interface MessageMemory {
   otherBytes: number;
 }
 
+/** Most schemas have one topic. */
+interface SchemaEncoders {
+  readonly topic: string;
+  readonly encoder: Encoder;
+  others: Map<string, Encoder> | undefined;
+}
+
 /** One converter's encoders, which live as long as their schemas do. */
 class EncoderCache {
-  private readonly bySchema = new WeakMap<Schema, Map<string, Encoder>>();
+  private readonly bySchema = new WeakMap<Schema, SchemaEncoders>();
+  // Records come in runs of one table.
+  private lastSchema: Schema | undefined = undefined;
+  private last: SchemaEncoders | undefined = undefined;
 
   constructor(private readonly converter: Converter) {}
 
   /** Undefined until `prepare` has run for this topic and schema. */
   get(topic: string, schema: Schema | null): Encoder | undefined {
-    return schema === null ? encodeNothing : this.bySchema.get(schema)?.get(topic);
+    if (schema === null) return encodeNothing;
+    if (schema !== this.lastSchema || !this.last) {
+      this.lastSchema = schema;
+      this.last = this.bySchema.get(schema);
+    }
+    const { last } = this;
+    return last?.topic === topic ? last.encoder : last?.others?.get(topic);
   }
 
   async prepare(record: ChangeRecord, schema: Schema | null): Promise<void> {
     const { topic } = record;
     if (schema === null || this.get(topic, schema)) return;
     const encoder = await this.converter.encoderFor(topic, schema, record);
-    const byTopic = this.bySchema.get(schema) ?? new Map<string, Encoder>();
-    this.bySchema.set(schema, byTopic.set(topic, encoder));
+    const known = this.bySchema.get(schema);
+    if (known) (known.others ??= new Map()).set(topic, encoder);
+    else this.bySchema.set(schema, { topic, encoder, others: undefined });
   }
 }
 

@@ -62,16 +62,16 @@ export type Value =
 export interface Struct {
   readonly schema: StructSchema;
   /**
-   * Marks the fields whose values are equal in all structs that hold this same array.
-   * A writer may encode those once for all of them.
+   * Marks the fields whose values are equal in all structs that hold this same array, whose
+   * schemas differ at most inside the structs that they nest. A writer may encode those once.
    */
   readonly fixedFields?: readonly boolean[];
   /**
    * Marks further fields that are equal among those structs for as long as `epoch` is the same
-   * object, such as the time of the rows of one transaction. It follows from `fixedFields`.
+   * number, such as the time of the rows of one transaction. It follows from `fixedFields`.
    */
   readonly epochFields?: readonly boolean[];
-  readonly epoch?: object;
+  readonly epoch?: number;
   /** Makes exactly one call on the writer. Fields may be asked for in any order, and again. */
   writeField(index: number, writer: ValueWriter): void;
 }

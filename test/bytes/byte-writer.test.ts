@@ -52,6 +52,11 @@ test('fragments and ranges keep every byte, also those that spell a NaN', () => 
     expect(written((out) => out.bytes(bytes, Math.min(2, bytes.length)))).toEqual(
       bytes.subarray(2),
     );
+    const other = new ByteWriter(1);
+    other.bytes(bytes);
+    expect(written((out) => out.bytesOf(other, Math.min(2, other.length), other.length))).toEqual(
+      bytes.subarray(2),
+    );
   });
   const signallingNan = Uint8Array.of(1, 0, 0, 0, 0, 0, 0xf0, 0x7f);
   fc.assert(property, { seed: 3, numRuns: 300, examples: [[signallingNan]] });

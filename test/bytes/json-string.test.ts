@@ -49,3 +49,15 @@ test("Connect's dialect escapes surrogates too, and means the same", () => {
   });
   fc.assert(property, { seed: 2, numRuns: 2000 });
 });
+
+test('what follows a string in its buffer stays out of it, among many buffers', () => {
+  const sources = [64, 5000, 5001, 5002, 5003, 5004, 2 << 20].map((size) => Buffer.alloc(size * 2));
+  const property = fc.property(fc.constantFrom(...sources), texts, texts, (source, text, rest) => {
+    const end = source.write(text);
+    source.write(rest, end);
+    const out = new ByteWriter(1);
+    writeJsonString(out, MYSQL_JSON, source, 0, end);
+    expect(out.copy().toString()).toBe(JSON.stringify(source.toString('utf8', 0, end)));
+  });
+  fc.assert(property, { seed: 3, numRuns: 2000 });
+});

@@ -43,14 +43,18 @@ test('microseconds become nanoseconds exactly', () => {
 
 test('a short fraction has the digits that the runtime gives it', () => {
   const short = fc
-    .tuple(fc.integer({ min: -(10 ** 15), max: 10 ** 15 }), fc.nat(14), fc.nat(10))
+    .tuple(fc.integer({ min: -(10 ** 15), max: 10 ** 15 }), fc.nat(14), fc.nat(17))
     .map(([digits, dropped, places]) => Number(`${Math.trunc(digits / 10 ** dropped)}e-${places}`));
   fc.assert(
     fc.property(fc.oneof(short, fc.double()), (value) => {
       const text = Number.isInteger(value) ? `${value}.0` : `${value}`;
-      const isShort = Math.abs(value) >= 0.001 && /^-?\d{1,7}\.\d{1,8}$/.test(text);
+      const isPlain = Math.abs(value) >= 0.001 && /^-?\d{1,7}\.\d+$/.test(text);
+      const isShort = isPlain && text.replace(/^-?0?|\./g, '').length <= 15;
       expect(written((out) => writeShortFraction(out, value))).toBe(isShort ? text : undefined);
     }),
-    { ...SEEDED, examples: [[0.001], [9999999.99999999], [1e7], [-0], [0.1 + 0.2]] },
+    {
+      ...SEEDED,
+      examples: [[0.001], [9999999.99999999], [1e7], [-0], [0.1 + 0.2], [0.999999999999999]],
+    },
   );
 });

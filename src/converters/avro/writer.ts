@@ -87,7 +87,8 @@ export class AvroWriter implements ValueWriter {
   }
 
   struct(struct: Struct): void {
-    const { steps, end } = this.plans.get(struct.fixedFields ?? struct.schema) ?? this.plan(struct);
+    const { steps, end } =
+      this.plans.get(struct.fixedFields ?? struct.schema.fields) ?? this.plan(struct);
     const { out } = this;
     for (let i = 0; i < steps.length; i++) {
       const { before, index, field } = steps[i]!;
@@ -109,7 +110,7 @@ export class AvroWriter implements ValueWriter {
       this.choose(branch);
       struct.writeField(index, this);
     });
-    this.plans.set(struct.fixedFields ?? struct.schema, plan);
+    this.plans.set(struct.fixedFields ?? struct.schema.fields, plan);
     return plan;
   }
 }

@@ -3,10 +3,10 @@ import { ByteWriter, Fragment } from '../../bytes/byte-writer.js';
 import { CONNECT_JSON, writeJsonString, writePlainJsonString } from '../../bytes/json-string.js';
 import { writeBigint, writeShortFraction } from '../../bytes/numbers.js';
 import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
-import type { ArraySchema, MapSchema, Schema, Struct } from '../../record/schema.js';
+import type { ArraySchema, Field, MapSchema, Schema, Struct } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
-import { BoundedCache } from '../../memoize.js';
+import { BoundedCache, memoize } from '../../memoize.js';
 import { bigDecimalText, float64Text, shortestFloat32 } from './floats.js';
 
 interface JsonStyle {
@@ -24,7 +24,7 @@ interface Plans {
   readonly general: Plan;
   /** The general one, or one for the present epoch alone. */
   current: Plan;
-  epoch: object | undefined;
+  epoch: number;
   epochFields: readonly boolean[] | undefined;
   repeats: number;
 }
@@ -49,6 +49,7 @@ const QUOTE = 0x22;
 export class JsonWriter implements ValueWriter {
   out = new ByteWriter();
   private readonly plans = new WeakMap<object, Plans>();
+  private readonly wholePlanOf = memoize((fields: readonly Field[]) => this.planOfAll(fields));
   private readonly idleWriters: ByteWriter[] = [];
   // Thousands of tables have mostly the same steps, each far larger than its text.
   private readonly labelledSteps = new BoundedCache<string, Step>();
@@ -153,16 +154,10 @@ export class JsonWriter implements ValueWriter {
   }
 
   struct(struct: Struct): void {
-    const plans = this.plans.get(struct.fixedFields ?? struct.schema) ?? this.plan(struct);
+    const plans = this.plans.get(struct.fixedFields ?? struct.schema.fields) ?? this.plan(struct);
     const { epoch } = struct;
-    if (epoch !== plans.epoch) {
-      plans.epoch = epoch;
-      plans.repeats = 0;
-      plans.current = plans.general;
-    } else if (epoch && ++plans.repeats === REPEATS_WORTH_A_PLAN) {
-      plans.current = this.fold(struct, plans.general, (plans.epochFields ??= struct.epochFields));
-    }
-    const { steps, end } = plans.current;
+    if (epoch !== undefined) this.followEpoch(struct, plans, epoch);
+    const { steps, end } = epoch === undefined ? plans.general : plans.current;
     const { out } = this;
     for (let i = 0; i < steps.length; i++) {
       const { before, field, styled } = steps[i]!;
@@ -177,9 +172,19 @@ export class JsonWriter implements ValueWriter {
     this.value(struct.schema.fields[field]!.schema, readField(struct, field));
   }
 
-  private plan(struct: Struct): Plans {
+  private followEpoch(struct: Struct, plans: Plans, epoch: number): void {
+    if (epoch !== plans.epoch) {
+      plans.epoch = epoch;
+      plans.repeats = 0;
+      plans.current = plans.general;
+    } else if (++plans.repeats === REPEATS_WORTH_A_PLAN) {
+      plans.current = this.fold(struct, plans.general, (plans.epochFields ??= struct.epochFields));
+    }
+  }
+
+  private planOfAll(fields: readonly Field[]): Plan {
     const { numericDecimals, replaceNullWithDefault } = this.style;
-    const steps = struct.schema.fields.map(({ name, schema }, field) => {
+    const steps = Array.from(fields, ({ name, schema }, field) => {
       const styled =
         (numericDecimals && schema.name === DECIMAL_NAME) ||
         (replaceNullWithDefault && schema.default !== undefined);
@@ -192,18 +197,22 @@ export class JsonWriter implements ValueWriter {
         return stepOf(before, field, styled);
       });
     });
-    const whole = { steps, end: steps.length > 0 ? END : EMPTY };
+    return { steps, end: steps.length > 0 ? END : EMPTY };
+  }
+
+  private plan(struct: Struct): Plans {
+    const whole = this.wholePlanOf(struct.schema.fields);
     const general = struct.fixedFields
       ? this.fold(struct, whole, struct.fixedFields, this.sharedStep)
       : whole;
     const plans = {
       general,
       current: general,
-      epoch: undefined,
+      epoch: Number.NaN,
       epochFields: undefined,
       repeats: 0,
     };
-    this.plans.set(struct.fixedFields ?? struct.schema, plans);
+    this.plans.set(struct.fixedFields ?? struct.schema.fields, plans);
     return plans;
   }
 

@@ -121,7 +121,9 @@ export class Filter {
   capturesColumn(table: TableName, column: string): boolean {
     const { includeColumns, excludeColumns } = this.options;
     if (includeColumns) return matchesAny(includeColumns, `${tableId(table)}.${column}`);
-    return !columnIds(table, column).some((id) => matchesAny(excludeColumns, id));
+    return (
+      !excludeColumns || !columnIds(table, column).some((id) => matchesAny(excludeColumns, id))
+    );
   }
 
   /** Others than the captured are followed too, since a rename can make them captured. */

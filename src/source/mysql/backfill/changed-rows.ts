@@ -1,5 +1,6 @@
 import type { Wire } from '../columns/codec.js';
-import { RowEmitter, type Placement, type RecordOutput } from '../records/row-emitter.js';
+import type { Placement } from '../records/bound-fields.js';
+import { RowEmitter, type RecordOutput } from '../records/row-emitter.js';
 import { ABSENT_CELL, NULL_CELL, type Cells } from '../records/row.js';
 import type { SourceInfo } from '../records/source-info.js';
 import type { TableQuery } from '../snapshot/table-query.js';

@@ -2,7 +2,7 @@ import { catchValue } from '../../../record/values.js';
 import type { ColumnCodec } from '../columns/codec.js';
 import type { ValueOptions } from '../columns/options.js';
 import { printedValues } from '../columns/printed.js';
-import type { Placement } from '../records/row-emitter.js';
+import type { Placement } from '../records/bound-fields.js';
 import type { Cells } from '../records/row.js';
 import type { ColumnDefinition, TableDefinition } from '../schema/definitions.js';
 

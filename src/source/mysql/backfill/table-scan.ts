@@ -1,5 +1,6 @@
 import type { BackfillRequest } from '../position.js';
-import type { Placement, RecordOutput } from '../records/row-emitter.js';
+import type { Placement } from '../records/bound-fields.js';
+import type { RecordOutput } from '../records/row-emitter.js';
 import { ABSENT_CELL, type Cells } from '../records/row.js';
 import type { SourceInfo } from '../records/source-info.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';

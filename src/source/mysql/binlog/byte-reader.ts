@@ -1,4 +1,4 @@
-import { int32At, int64Of } from '../../../bytes/numbers.js';
+import { int32At, int64Of, uintAt } from '../../../bytes/numbers.js';
 
 /** Reads a range from front to back. The buffer holds other packets too, so it checks each step. */
 export class ByteReader {
@@ -26,7 +26,7 @@ export class ByteReader {
 
   /** Little-endian, of up to six bytes. */
   uint(size: number): number {
-    return readUnsigned(this.buffer, this.skip(size), size);
+    return uintAt(this.buffer, this.skip(size), size);
   }
 
   uint64(): bigint {
@@ -54,14 +54,6 @@ export class ByteReader {
   section(count: number): ByteReader {
     return new ByteReader(this.buffer, this.skip(count), this.at);
   }
-}
-
-/** Little-endian, of up to six bytes that the caller knows are there. */
-export function readUnsigned(buffer: Buffer, at: number, size: number): number {
-  if (size === 4) return int32At(buffer, at) >>> 0;
-  let value = 0;
-  for (let i = size - 1; i >= 0; i--) value = value * 256 + buffer[at + i]!;
-  return value;
 }
 
 export function bitAt(buffer: Buffer, start: number, index: number): boolean {

@@ -1,3 +1,4 @@
+import { uintAt } from '../../../bytes/numbers.js';
 import { FatalError, messageOf } from '../../../errors.js';
 import { describeLocation, type BinlogLocation } from '../position.js';
 
@@ -43,11 +44,11 @@ export interface BinlogEvent extends BinlogLocation {
 }
 
 export function secondsOf({ buffer, start }: BinlogEvent): number {
-  return buffer.readUInt32LE(start - HEADER_SIZE);
+  return uintAt(buffer, start - HEADER_SIZE, 4);
 }
 
 export function serverIdOf({ buffer, start }: BinlogEvent): number {
-  return buffer.readUInt32LE(start - HEADER_SIZE + 5);
+  return uintAt(buffer, start - HEADER_SIZE + 5, 4);
 }
 
 export function flagsOf({ buffer, start }: BinlogEvent): number {

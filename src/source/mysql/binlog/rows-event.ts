@@ -1,9 +1,10 @@
 // Finds the cells in a rows event, without decoding any.
 import { ByteWriter } from '../../../bytes/byte-writer.js';
+import { uintAt } from '../../../bytes/numbers.js';
 import { PRINTED_JSON } from '../columns/strings.js';
 import { printPatchedJson } from '../json/patch.js';
 import { ABSENT_CELL, NULL_CELL, type Cells } from '../records/row.js';
-import { bitAt, bitmapSize, ByteReader, readUnsigned } from './byte-reader.js';
+import { bitAt, bitmapSize, ByteReader } from './byte-reader.js';
 import { inflateRest } from './compression.js';
 import { EventType, type BinlogEvent } from './event.js';
 import { assertWhole } from './oversize.js';
@@ -112,7 +113,7 @@ export class RowsEvent {
         if (width < 0) {
           const prefix = -width;
           if (!(at + prefix <= end)) throw new Error('a row ends too soon');
-          width = prefix === 1 ? buffer[at]! : readUnsigned(buffer, at, prefix);
+          width = prefix === 1 ? buffer[at]! : uintAt(buffer, at, prefix);
           at += prefix;
         }
         bounds[column * 2] = at;

@@ -1,4 +1,5 @@
 // Each temporal type as each wire lays it out.
+import { int32At, uintAt } from '../../../bytes/numbers.js';
 import type { Wire } from './codec.js';
 import { isRealDate, setFromEpochSeconds, zeroMoment, type Moment } from './moment.js';
 
@@ -115,7 +116,7 @@ const OLD_BINLOG: Record<MomentType, ReadMoment> = {
 /** The binary protocol leaves out trailing parts that are zero. */
 const readResultDate: ReadMoment = (buffer, start, end) => {
   if (start === end) return set(0, 0, 0, 0, 0, 0);
-  set(buffer.readUInt16LE(start), buffer[start + 2]!, buffer[start + 3]!, 0, 0, 0);
+  set(uintAt(buffer, start, 2), buffer[start + 2]!, buffer[start + 3]!, 0, 0, 0);
   return withResultTime(buffer, start + 4, end);
 };
 
@@ -130,7 +131,7 @@ function withResultTime(buffer: Buffer, start: number, end: number): Moment {
   moment.hour += buffer[start]!;
   moment.minute = buffer[start + 1]!;
   moment.second = buffer[start + 2]!;
-  if (start + 3 < end) moment.micros = buffer.readInt32LE(start + 3);
+  if (start + 3 < end) moment.micros = int32At(buffer, start + 3);
   return moment;
 }
 

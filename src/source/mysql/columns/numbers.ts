@@ -1,5 +1,5 @@
 import { ByteWriter } from '../../../bytes/byte-writer.js';
-import { int32At, int64Of } from '../../../bytes/numbers.js';
+import { float64At, int32At, int64Of } from '../../../bytes/numbers.js';
 import { DECIMAL_NAME, decimalText } from '../../../record/decimal.js';
 import { required, type PrimitiveType, type Schema } from '../../../record/schema.js';
 import { catchValue } from '../../../record/values.js';
@@ -105,9 +105,8 @@ const FLOAT_DECODERS = {
     float64: (buffer, start, _end, writer) => writer.float64(buffer.readFloatLE(start)),
   },
   double: {
-    float32: (buffer, start, _end, writer) =>
-      writer.float32(Math.fround(buffer.readDoubleLE(start))),
-    float64: (buffer, start, _end, writer) => writer.float64(buffer.readDoubleLE(start)),
+    float32: (buffer, start, _end, writer) => writer.float32(Math.fround(float64At(buffer, start))),
+    float64: (buffer, start, _end, writer) => writer.float64(float64At(buffer, start)),
   },
 } satisfies Record<string, Record<string, Decode>>;
 

@@ -37,12 +37,6 @@ export function isInlined(type: number, width: number): boolean {
   return type >= LITERAL && type <= (width === 2 ? UINT16 : UINT32);
 }
 
-/** Little-endian, of two or four bytes. */
-export function readUnsigned(buffer: Buffer, at: number, width: number): number {
-  const low = buffer[at]! | (buffer[at + 1]! << 8);
-  return width === 2 ? low : (low | (buffer[at + 2]! << 16) | (buffer[at + 3]! << 24)) >>> 0;
-}
-
 /** `fault` must hold no row data. */
 export function damagedJson(fault: string): Error {
   return new Error(`A binary JSON value is damaged: ${fault}.`);

@@ -1,13 +1,13 @@
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
-import { writeShortFraction } from '../../../bytes/numbers.js';
-import { damagedJson, readUnsigned } from './format.js';
+import { uintAt, writeShortFraction } from '../../../bytes/numbers.js';
+import { damagedJson } from './format.js';
 
 /** The server writes no exponent while the point is within this many places of the first digit. */
 const PLAIN_PLACES = 15;
 
 export function printInt64(buffer: Buffer, at: number, isSigned: boolean, out: ByteWriter): void {
-  const high = readUnsigned(buffer, at + 4, 4);
-  const value = (isSigned ? high | 0 : high) * 2 ** 32 + readUnsigned(buffer, at, 4);
+  const high = uintAt(buffer, at + 4, 4);
+  const value = (isSigned ? high | 0 : high) * 2 ** 32 + uintAt(buffer, at, 4);
   if (Number.isSafeInteger(value)) return out.decimal(value);
   out.text(String(isSigned ? buffer.readBigInt64LE(at) : buffer.readBigUInt64LE(at)));
 }

@@ -1,8 +1,9 @@
 // Values of SQL types that JSON lacks, which a document keeps under their column type.
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
+import { uintAt } from '../../../bytes/numbers.js';
 import { MYSQL_JSON, writeJsonString } from '../../../bytes/json-string.js';
 import { packedDecimalSize, writePackedDecimalText } from '../columns/decimal-bytes.js';
-import { damagedJson, readUnsigned } from './format.js';
+import { damagedJson } from './format.js';
 
 const TIMESTAMP = 7;
 const DATE = 10;
@@ -55,8 +56,8 @@ function printDecimal(buffer: Buffer, start: number, end: number, out: ByteWrite
 
 /** A signed 64-bit number: year * 13 + month, day (5 bits), hour (5), minute, second (6), µs (24). */
 function printTemporal(columnType: number, buffer: Buffer, at: number, out: ByteWriter): void {
-  let low = readUnsigned(buffer, at, 4);
-  let high = readUnsigned(buffer, at + 4, 4) | 0;
+  let low = uintAt(buffer, at, 4);
+  let high = uintAt(buffer, at + 4, 4) | 0;
   if (high < 0) {
     out.byte(DASH);
     high = low === 0 ? -high : ~high;

@@ -1,8 +1,9 @@
 import { Fragment, type ByteWriter } from '../../../bytes/byte-writer.js';
+import { float64At, uintAt } from '../../../bytes/numbers.js';
 import { MYSQL_JSON, writeJsonString } from '../../../bytes/json-string.js';
 import { DOUBLE, INT16, INT32, INT64, LITERAL, MAX_DEPTH, OPAQUE, STRING } from './format.js';
 import { UINT16, UINT32, UINT64 } from './format.js';
-import { damagedJson, isContainer, isInlined, isObject, readUnsigned, widthOf } from './format.js';
+import { damagedJson, isContainer, isInlined, isObject, widthOf } from './format.js';
 import { printDouble, printInt64 } from './numbers.js';
 import { printOpaque } from './opaque.js';
 
@@ -50,13 +51,13 @@ export class JsonReader {
       case INT16:
       case UINT16: {
         checkRange(at + 2, limit);
-        const bits = readUnsigned(buffer, at, 2);
+        const bits = uintAt(buffer, at, 2);
         return out.decimal(type === INT16 ? (bits << 16) >> 16 : bits);
       }
       case INT32:
       case UINT32: {
         checkRange(at + 4, limit);
-        const bits = readUnsigned(buffer, at, 4);
+        const bits = uintAt(buffer, at, 4);
         return out.decimal(type === INT32 ? bits | 0 : bits);
       }
       case INT64:
@@ -65,7 +66,7 @@ export class JsonReader {
         return printInt64(buffer, at, type === INT64, out);
       case DOUBLE:
         this.claim(at, 8, limit);
-        return printDouble(buffer.readDoubleLE(at), out);
+        return printDouble(float64At(buffer, at), out);
       default:
         throw damagedJson('a type is unknown');
     }
@@ -75,11 +76,11 @@ export class JsonReader {
   open({ type, at, limit }: StoredValue): { keys: Buffer[] | null; values: StoredValue[] } {
     const end = this.claimHeader(type, at, limit);
     const width = widthOf(type);
-    const count = readUnsigned(this.buffer, at, width);
+    const count = uintAt(this.buffer, at, width);
     const keys = isObject(type)
       ? Array.from({ length: count }, (_, index) => {
           const entry = keyEntryAt(at, width, index);
-          const start = at + readUnsigned(this.buffer, entry, width);
+          const start = at + uintAt(this.buffer, entry, width);
           return this.buffer.subarray(start, this.claimKey(start, entry + width, end));
         })
       : null;
@@ -106,7 +107,7 @@ export class JsonReader {
     const { buffer } = this;
     const end = this.claimHeader(type, at, limit);
     const width = widthOf(type);
-    const count = readUnsigned(buffer, at, width);
+    const count = uintAt(buffer, at, width);
     const hasKeys = isObject(type);
     out.byte(hasKeys ? 0x7b : 0x5b);
     let entry = valueEntryAt(type, at, count, 0);
@@ -114,7 +115,7 @@ export class JsonReader {
       if (index > 0) out.fragment(COMMA);
       if (hasKeys) {
         const keyEntry = keyEntryAt(at, width, index);
-        const start = at + readUnsigned(buffer, keyEntry, width);
+        const start = at + uintAt(buffer, keyEntry, width);
         writeJsonString(
           out,
           MYSQL_JSON,
@@ -133,15 +134,15 @@ export class JsonReader {
   private claimHeader(type: number, at: number, limit: number): number {
     const width = widthOf(type);
     checkRange(at + 2 * width, limit);
-    const count = readUnsigned(this.buffer, at, width);
-    const end = at + readUnsigned(this.buffer, at + width, width);
+    const count = uintAt(this.buffer, at, width);
+    const end = at + uintAt(this.buffer, at + width, width);
     checkRange(end, limit);
     this.claim(at, valueEntryAt(type, at, count, count) - at, end);
     return end;
   }
 
   private claimKey(start: number, lengthAt: number, limit: number): number {
-    return this.claim(start, readUnsigned(this.buffer, lengthAt, 2), limit);
+    return this.claim(start, uintAt(this.buffer, lengthAt, 2), limit);
   }
 
   /** Returns the end of the range. */
@@ -154,7 +155,7 @@ export class JsonReader {
   private valueAt(containerAt: number, width: number, entry: number): number {
     return isInlined(this.buffer[entry]!, width)
       ? entry + 1
-      : containerAt + readUnsigned(this.buffer, entry + 1, width);
+      : containerAt + uintAt(this.buffer, entry + 1, width);
   }
 
   /** A length has seven bits a byte, low bits first, and the top bit set in all but its last. */

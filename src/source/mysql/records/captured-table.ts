@@ -1,3 +1,4 @@
+import { memoize } from '../../../memoize.js';
 import type { Header } from '../../../record/change-record.js';
 import { required, type Field, type StructSchema } from '../../../record/schema.js';
 import type { RowFilters } from '../row-filter/index.js';
@@ -16,6 +17,11 @@ export interface TableContext {
   readonly identity: SourceIdentity;
   readonly headers: readonly Header[];
 }
+
+/** Tables that share their fields share this list, and so what a writer derives from it. */
+const schemaFieldsOf = memoize((members: readonly Field[]) =>
+  Array.from(members, ({ name, schema }) => ({ name, schema })),
+);
 
 /** One version of a table, with the topic and schemas of its records. */
 export class CapturedTable {
@@ -41,7 +47,7 @@ export class CapturedTable {
       type: 'struct',
       name: naming.schemaName(definition, part),
       optional: part === 'Value',
-      fields: members.map(({ name, schema }) => ({ name, schema })),
+      fields: schemaFieldsOf(members),
     });
     this.id = tableId(definition);
     this.showsQuery =
@@ -50,8 +56,9 @@ export class CapturedTable {
         definition.columns.filter(({ internal, implicit }) => !internal && !implicit).length;
     this.topic = naming.topicOf(definition);
     this.keyTag = naming.keyTagOf(definition);
-    const keyFields: Field[] = [...fields.key];
-    if (this.keyTag) keyFields.push({ name: this.keyTag.name, schema: required('string') });
+    const keyFields = this.keyTag
+      ? [...fields.key, { name: this.keyTag.name, schema: required('string') }]
+      : fields.key;
     this.keySchema = keyFields.length > 0 ? struct('Key', keyFields) : null;
     this.rowSchema = struct('Value', fields.row);
     const envelopeName = naming.schemaName(definition, 'Envelope');

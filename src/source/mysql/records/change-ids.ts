@@ -4,6 +4,7 @@ import { JsonWriter } from '../../../converters/json/writer.js';
 import type { ChangeId, RecordKind } from '../../../record/change-record.js';
 import type { Schema, Struct } from '../../../record/schema.js';
 import type { ColumnDefinition } from '../schema/definitions.js';
+import type { CapturedTable } from './captured-table.js';
 import type { SourceInfo } from './source-info.js';
 
 const json = new JsonWriter({ numericDecimals: false, replaceNullWithDefault: false });
@@ -48,8 +49,18 @@ export class SnapshotRowId implements ChangeId {
 const DIGITS_IN_A_DOUBLE = 15;
 const IN_MILLISECONDS = /^org\.apache\.kafka\.connect\.data\.Time(?:stamp)?$/;
 
+/** Whether the key that is sent has the whole primary key, with every digit. */
+export function hasUniqueKey({ definition, fields: { key } }: CapturedTable): boolean {
+  const { primaryKey, columns } = definition;
+  return (
+    primaryKey.length > 0 &&
+    primaryKey.every((part) => key.some(({ column }) => columns[column]!.name === part.column)) &&
+    !key.some(({ column, schema }) => isRounded(columns[column]!, schema))
+  );
+}
+
 /** Whether the schema drops digits, so that a key with this column may not identify its row. */
-export function isRounded({ type, length = 0 }: ColumnDefinition, schema: Schema): boolean {
+function isRounded({ type, length = 0 }: ColumnDefinition, schema: Schema): boolean {
   if (type === 'decimal') return schema.type === 'float64' && length > DIGITS_IN_A_DOUBLE;
   if (type === 'double') return schema.type === 'float32';
   return length > 3 && IN_MILLISECONDS.test(schema.name ?? '');

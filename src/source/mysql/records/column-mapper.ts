@@ -30,6 +30,9 @@ interface MappingRules {
 /** The part of a field that does not depend on its column's name or place. */
 type Mapping = Pick<MappedField, 'schema' | 'decoder' | 'unrepresentable'>;
 
+/** Each may have hundreds of fields, and is kept after its tables have gone. */
+export const MOST_SHAPES = 256;
+
 /** Decides which columns become which fields. */
 export class ColumnMapper {
   /** Of the columns that are masked, hashed or truncated. */
@@ -37,10 +40,14 @@ export class ColumnMapper {
   /** Of the columns that must be of a certain type. */
   private readonly demanding: readonly RegExp[];
   private readonly standardMappings = new BoundedCache<string, Mapping>();
+  /** Absent if a rule could treat two columns of the same definition differently. */
+  private readonly byShape: BoundedCache<string, MappedFields> | undefined;
 
   constructor(private readonly rules: MappingRules) {
     this.redacted = redactedPatterns(rules.columns);
     this.demanding = [...this.redacted, ...rules.converters.flatMap(({ demands = [] }) => demands)];
+    const hasRules = [rules.converters, ...Object.values(rules.columns)].some((set) => set?.length);
+    this.byShape = hasRules ? undefined : new BoundedCache(MOST_SHAPES);
   }
 
   /** False if `map` takes every table. */
@@ -62,6 +69,16 @@ export class ColumnMapper {
     const rowColumns = table.columns.flatMap(({ name, internal, implicit }, index) =>
       !internal && !implicit && this.rules.filter.capturesColumn(table, name) ? [index] : [],
     );
+    const map = (): MappedFields => this.mapColumns(table, keyColumns, rowColumns);
+    // Thousands of tables are mostly copies of a few, one for each tenant or shard.
+    return this.byShape?.get(JSON.stringify([table.columns, keyColumns, rowColumns]), map) ?? map();
+  }
+
+  private mapColumns(
+    table: TableDefinition,
+    keyColumns: readonly number[],
+    rowColumns: readonly number[],
+  ): MappedFields {
     let hasSecretKey = keyColumns.some((index) => !rowColumns.includes(index));
     const fieldOf = (index: number, isKey: boolean): MappedField => {
       const column = table.columns[index]!;

@@ -1,3 +1,4 @@
+import { BoundedCache } from '../../../memoize.js';
 import { optional, required, structSchema } from '../../../record/schema.js';
 import type { Struct, StructSchema, ValueWriter } from '../../../record/schema.js';
 
@@ -21,12 +22,19 @@ const { fields: LAST_FIELDS } = structSchema({
   ts_ns: TIME,
 });
 
+const FIELD_NAMES = ['before', 'after', 'source', ...LAST_FIELDS.map(({ name }) => name)];
+
 export function envelopeSchema(
   name: string,
   row: StructSchema,
   source: StructSchema,
 ): StructSchema {
-  const fields = structSchema({ before: row, after: row, source }).fields.concat(LAST_FIELDS);
+  const fields = [
+    { name: 'before', schema: row },
+    { name: 'after', schema: row },
+    { name: 'source', schema: source },
+    ...LAST_FIELDS,
+  ];
   return { type: 'struct', fields, optional: false, name, version: 2 };
 }
 
@@ -37,18 +45,23 @@ export interface EnvelopeShape {
   readonly fixedFields: readonly boolean[];
 }
 
+const fixedFieldsByKind = new BoundedCache<string, readonly boolean[]>();
+
 export function envelopeShape(
   schema: StructSchema,
   op: Operation,
   hasTransactions: boolean,
 ): EnvelopeShape {
-  const fixed: Record<string, boolean> = {
-    before: op !== 'u' && op !== 'd',
-    after: op === 'd' || op === 't',
-    transaction: !hasTransactions,
-    op: true,
-  };
-  return { schema, op, fixedFields: schema.fields.map(({ name }) => fixed[name] ?? false) };
+  const fixedFields = fixedFieldsByKind.get(`${op} ${hasTransactions}`, () => {
+    const fixed: Record<string, boolean> = {
+      before: op !== 'u' && op !== 'd',
+      after: op === 'd' || op === 't',
+      transaction: !hasTransactions,
+      op: true,
+    };
+    return schema.fields.map(({ name }) => fixed[name] ?? false);
+  });
+  return { schema, op, fixedFields };
 }
 
 /** One reading of our clock. */
@@ -83,8 +96,8 @@ export class Envelope implements Struct {
     this.op = shape.op;
   }
 
-  get epoch(): object {
-    return this.clock;
+  get epoch(): number {
+    return this.clock.millis;
   }
 
   get epochFields(): readonly boolean[] {
@@ -92,7 +105,7 @@ export class Envelope implements Struct {
   }
 
   writeField(index: number, writer: ValueWriter): void {
-    switch (this.schema.fields[index]!.name) {
+    switch (FIELD_NAMES[index]) {
       case 'after':
         return writeOptional(this.after, writer);
       case 'source':

@@ -1,11 +1,10 @@
 import type { ChangeId, ChangeRecord, Header, RecordKind } from '../../../record/change-record.js';
-import { required, type Struct, type StructSchema } from '../../../record/schema.js';
-import type { ReadUnrepresentable, Wire } from '../columns/codec.js';
+import { required, type Struct } from '../../../record/schema.js';
 import type { RowTest } from '../row-filter/index.js';
+import { binderFor, type Placement, type StoredTextCheck } from './bound-fields.js';
 import type { CapturedTable } from './captured-table.js';
-import { isRounded, SnapshotRowId, StreamedId } from './change-ids.js';
+import { hasUniqueKey, SnapshotRowId, StreamedId } from './change-ids.js';
 import { Envelope, type Clock, type Operation } from './envelope.js';
-import type { MappedField } from './mapped-field.js';
 import { differ } from './row-difference.js';
 import { Row, TaggedKey, type Cells, type RowLayout } from './row.js';
 import type { SourceInfo } from './source-info.js';
@@ -16,15 +15,6 @@ export interface RecordOutput {
   readonly clock: Clock;
   /** Numbers the changes of a transaction, if that is asked for. */
   readonly numbering: { next(table: string): Struct } | undefined;
-}
-
-/** Where a column's cell is in a row, and in which form. */
-export type Placement = (column: number) => { readonly cell: number; readonly wire: Wire };
-
-interface StoredTextCheck {
-  readonly name: string;
-  readonly slot: number;
-  readonly read: ReadUnrepresentable;
 }
 
 const KINDS: Record<Operation, RecordKind> = {
@@ -43,8 +33,9 @@ export class RowEmitter {
   private readonly rowLayout: RowLayout;
   private readonly keyLayout: RowLayout | undefined;
   private readonly storedTextChecks: readonly StoredTextCheck[];
-  private readonly hasUniqueKey: boolean;
   private readonly keyChecks: readonly StoredTextCheck[];
+  /** Worked out at the first row of a snapshot. */
+  private hasUniqueKey: boolean | undefined = undefined;
   private rowsRead = 0;
 
   constructor(
@@ -53,30 +44,11 @@ export class RowEmitter {
   ) {
     const { fields, keySchema, rowSchema } = table;
     this.admits = table.context.rowFilters.testFor(table.definition, place);
-    const layout = (schema: StructSchema, members: readonly MappedField[]): RowLayout => ({
-      schema,
-      fields: members.map((field) => {
-        const { cell, wire } = place(field.column);
-        return { field, slot: cell * 2, decode: field.decoder(wire) };
-      }),
-    });
-    this.rowLayout = layout(rowSchema, fields.row);
-    this.keyLayout = keySchema ? layout(keySchema, fields.key) : undefined;
-    this.hasUniqueKey =
-      table.definition.primaryKey.length > 0 &&
-      table.definition.primaryKey.every((part) =>
-        fields.key.some(({ column }) => table.definition.columns[column]!.name === part.column),
-      ) &&
-      !fields.key.some((field) => isRounded(table.definition.columns[field.column]!, field.schema));
-    const checks = (members: readonly MappedField[]) =>
-      members
-        .filter(({ unrepresentable }) => unrepresentable)
-        .map(({ name, column, unrepresentable }) => {
-          const { cell, wire } = place(column);
-          return { name, slot: cell * 2, read: unrepresentable!(wire) };
-        });
-    this.storedTextChecks = checks(fields.row);
-    this.keyChecks = checks(fields.key);
+    const bound = binderFor(place)(fields);
+    this.rowLayout = { schema: rowSchema, fields: bound.row };
+    this.keyLayout = keySchema ? { schema: keySchema, fields: bound.key } : undefined;
+    this.storedTextChecks = bound.rowChecks;
+    this.keyChecks = bound.keyChecks;
   }
 
   /** An image outside the filter is no image, which makes an update a create or a delete. */
@@ -160,7 +132,7 @@ export class RowEmitter {
 
   /** Whether no other row's key is sent as the same value, as two zero dates may be. */
   private isIdentifiedByKey({ buffer, bounds }: Cells): boolean {
-    if (!this.hasUniqueKey) return false;
+    if (!(this.hasUniqueKey ??= hasUniqueKey(this.table))) return false;
     for (const { slot, read } of this.keyChecks) {
       const start = bounds[slot]!;
       if (start >= 0 && read(buffer, start, bounds[slot + 1]!) !== undefined) return false;

@@ -53,6 +53,8 @@ export function sourceSchema(connector: string): StructSchema {
 
 /** When and by whom. Most often one object serves all the events of a transaction. */
 export interface Stamp {
+  /** No other stamp has the same. */
+  readonly serial: number;
   readonly micros: number;
   readonly serverId: number;
   readonly gtid: LoggedGtid | undefined;
@@ -72,8 +74,15 @@ export interface Provenance extends BinlogLocation {
   lastRow: number | undefined;
 }
 
+let stamps = 0;
+
+export function nextStampSerial(): number {
+  return ++stamps;
+}
+
 export function snapshotProvenance({ file, offset }: BinlogLocation, micros: number): Provenance {
   const stamp: Stamp = {
+    serial: nextStampSerial(),
     micros,
     serverId: 0,
     gtid: undefined,
@@ -123,8 +132,8 @@ export class SourceScope {
       query: identity.includeQuery ? undefined : null,
       ...(snapshot ? snapshotValues(snapshot) : { snapshot: 'false' }),
     };
-    this.values = identity.schema.fields.map(({ name }) => fixed[name]);
-    this.fixedFields = this.values.map((value) => value !== undefined);
+    this.values = Array.from(identity.schema.fields, ({ name }) => fixed[name]);
+    this.fixedFields = Array.from(this.values, (value) => value !== undefined);
     this.tableId = subject.table === null ? null : `${subject.database}.${subject.table}`;
   }
 }
@@ -148,8 +157,8 @@ export class SourceInfo implements Struct, RecordOrigin {
     this.fixedFields = scope.fixedFields;
   }
 
-  get epoch(): object {
-    return this.at.stamp;
+  get epoch(): number {
+    return this.at.stamp.serial;
   }
 
   get epochFields(): readonly boolean[] {

@@ -1,7 +1,8 @@
 import { FatalError } from '../../../errors.js';
 import type { Cursor } from '../position.js';
 import type { CapturedTable } from '../records/captured-table.js';
-import { RowEmitter, type Placement } from '../records/row-emitter.js';
+import type { Placement } from '../records/bound-fields.js';
+import { RowEmitter } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import type { ColumnDefinition, TableName } from '../schema/definitions.js';
 import type { Session } from '../server/session.js';

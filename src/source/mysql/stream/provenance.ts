@@ -1,6 +1,6 @@
 import { secondsOf, serverIdOf, type BinlogEvent } from '../binlog/event.js';
 import type { Transaction } from '../binlog/transactions.js';
-import type { Provenance, Stamp } from '../records/source-info.js';
+import { nextStampSerial, type Provenance, type Stamp } from '../records/source-info.js';
 
 export function microsOf({ opening }: Transaction, event: BinlogEvent): number {
   return opening?.commitMicros ?? secondsOf(event) * 1e6;
@@ -60,7 +60,8 @@ function stampOf(
   query: string | null,
 ): Stamp {
   const gtid = opening?.gtid;
-  return { micros, serverId, gtid, thread, query, transactionOffset, transactionNumber };
+  const serial = nextStampSerial();
+  return { serial, micros, serverId, gtid, thread, query, transactionOffset, transactionNumber };
 }
 
 function provenanceOf({ file, offset }: BinlogEvent, stamp: Stamp, changesBefore: number) {

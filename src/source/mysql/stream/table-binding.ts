@@ -1,4 +1,5 @@
 import { FatalError } from '../../../errors.js';
+import { memoize } from '../../../memoize.js';
 import type { DescribedTable } from '../binlog/column-metadata.js';
 import { RowsEvent, type CellLayout, type Presence } from '../binlog/rows-event.js';
 import type { BinlogEvent } from '../binlog/event.js';
@@ -7,7 +8,8 @@ import type { CaptureSettings } from '../context.js';
 import { describeLocation } from '../position.js';
 import type { CapturedTable } from '../records/captured-table.js';
 import type { MappedField } from '../records/mapped-field.js';
-import { RowEmitter, type Placement, type RecordOutput } from '../records/row-emitter.js';
+import type { Placement } from '../records/bound-fields.js';
+import { RowEmitter, type RecordOutput } from '../records/row-emitter.js';
 import type { Cells } from '../records/row.js';
 import { SourceInfo, type Provenance } from '../records/source-info.js';
 import { SKIP_TRANSACTION } from '../server/remedies.js';
@@ -30,11 +32,16 @@ export interface RowsOutput extends RecordOutput {
 
 const IN_PLACE: Placement = (cell) => ({ cell, wire: 'binlog' });
 
-function placementOf(columns: DescribedTable['columns']): Placement {
+const placementOf = memoize(({ columns }: DescribedTable): Placement => {
   const isOld = columns.map(({ type }) => OLD_TEMPORAL_TYPES.includes(type));
   if (!isOld.includes(true)) return IN_PLACE;
   return (cell) => ({ cell, wire: isOld[cell] ? 'old-binlog' : 'binlog' });
-}
+});
+
+const layoutOf = memoize(({ columns }: DescribedTable): CellLayout => ({
+  widths: Array.from(columns, ({ width }) => width),
+  jsonColumns: columns.flatMap(({ type }, index) => (type === WireType.json ? [index] : [])),
+}));
 
 /** Turns the rows events under one table map, which has been checked, into records. */
 export class TableBinding {
@@ -48,15 +55,12 @@ export class TableBinding {
 
   constructor(
     readonly table: CapturedTable,
-    { columns }: DescribedTable,
+    described: DescribedTable,
     private readonly context: CaptureSettings,
   ) {
-    this.place = placementOf(columns);
+    this.place = placementOf(described);
     this.emitter = new RowEmitter(table, this.place);
-    this.layout = {
-      widths: columns.map(({ width }) => width),
-      jsonColumns: columns.flatMap(({ type }, index) => (type === WireType.json ? [index] : [])),
-    };
+    this.layout = layoutOf(described);
     this.periodEndSlot = table.definition.columns.findIndex(({ period }) => period === 'end') * 2;
   }
 

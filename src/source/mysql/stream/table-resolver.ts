@@ -1,10 +1,12 @@
 import { FatalError } from '../../../errors.js';
+import { BoundedCache } from '../../../memoize.js';
 import { describeColumns, type DescribedTable } from '../binlog/column-metadata.js';
 import { DdlHistory } from '../binlog/ddl-history.js';
 import { definitionFromMap, findMismatch } from '../binlog/mapped-definition.js';
 import { readColumns, type TableMap } from '../binlog/table-map.js';
 import type { CaptureContext } from '../context.js';
 import { describeLocation, type BinlogLocation } from '../position.js';
+import { MOST_SHAPES } from '../records/column-mapper.js';
 import type { Catalog } from '../schema/catalog.js';
 import type { TableDefinition } from '../schema/definitions.js';
 import { isServerError } from '../server/errors.js';
@@ -18,6 +20,7 @@ const HIDDEN = 'the account may not see the table';
 /** Finds the definition that rows were written under, and never guesses it. */
 export class TableResolver {
   private bindings = new WeakMap<TableMap, TableBinding>();
+  private readonly described = new BoundedCache<string, DescribedTable>(MOST_SHAPES);
   private history: DdlHistory | undefined;
 
   constructor(
@@ -112,6 +115,8 @@ export class TableResolver {
   }
 
   private describe(map: TableMap): DescribedTable {
-    return describeColumns(readColumns(map), this.context.server.isMariaDb);
+    return this.described.get(map.body.toString('latin1', map.columnsStart), () =>
+      describeColumns(readColumns(map), this.context.server.isMariaDb),
+    );
   }
 }

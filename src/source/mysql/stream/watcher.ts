@@ -1,4 +1,4 @@
-import type { Placement } from '../records/row-emitter.js';
+import type { Placement } from '../records/bound-fields.js';
 import type { Cells } from '../records/row.js';
 import type { TableDefinition, TableName } from '../schema/definitions.js';
 

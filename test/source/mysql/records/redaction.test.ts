@@ -58,6 +58,39 @@ test('a hashed key is whole, and its value is in no key, header, row or id', asy
   expect(records.map(({ origin }) => origin.hasSecretKey)).toEqual([true, true, true, true]);
 });
 
+test.each([
+  [MASK, { id: 1, s: '****' }],
+  [CUT, { id: 1, s: 'se' }],
+  ['column.exclude.list', { id: 1 }],
+])('%s tells apart tables that have the same columns', async (rule, hidden) => {
+  const each = (sql) => ['a', 'b', 'c'].map((name) => sql.replace('#', name)).join(';');
+  const fill = each("INSERT INTO # VALUES (1, 'secret')");
+  const { read, run } = await given(
+    `${each('CREATE TABLE # (id INT PRIMARY KEY, s TEXT)')}; ${fill}`,
+    {
+      [rule]: '.*\\.b\\.s',
+    },
+  );
+  const shown = { id: 1, s: 'secret' };
+  expect(rows(await read())).toEqual([shown, hidden, shown]);
+  const streamed = await run(`${each('DELETE FROM #')}; ${fill}`);
+  expect(rows(streamed)).toEqual([shown, hidden, shown]);
+  expect(rows(streamed, 'before')).toEqual([shown, hidden, shown]);
+});
+
+test('tables with the same columns keep their own keys and sources', async () => {
+  const { read, run } = await given(
+    'CREATE TABLE a (x INT NOT NULL, y INT NOT NULL, PRIMARY KEY (x)); ' +
+      'CREATE TABLE b (x INT NOT NULL, y INT NOT NULL, PRIMARY KEY (y))',
+  );
+  await read();
+  const records = await run('INSERT INTO a VALUES (1, 2); INSERT INTO b VALUES (1, 2)');
+  expect(records.map(({ key, value }) => [key, value.source.table])).toEqual([
+    [{ x: 1 }, 'a'],
+    [{ y: 2 }, 'b'],
+  ]);
+});
+
 test('the id of a keyless row does not depend on its masked value', async () => {
   const ids = [];
   for (const secret of ['one', 'two']) {
