@@ -9,6 +9,7 @@ export * from './engine/sink.js';
 export { FatalError, messageOf } from './errors.js';
 export { memoizeBy } from './memoize.js';
 export type { LogFields, Logger } from './monitor/logger.js';
+export { objectList } from './object-list.js';
 export type { Plugin, PluginContext } from './plugin.js';
 export * from './record/change-record.js';
 export * from './record/schema.js';

@@ -73,6 +73,11 @@ export function writeBigint(out: ByteWriter, value: bigint): void {
   out.digits(rest - carry * BILLION, 9);
 }
 
+/** Of a finite number. `String` gives the same, but through a cache that fractions only churn. */
+export function shortestText(value: number): string {
+  return JSON.stringify(value);
+}
+
 /**
  * Writes a size from 0.001 to 10,000,000, with at least one place, if 15 digits hold it: no other
  * spelling as short then reads back the same. Otherwise returns false.

@@ -1,3 +1,4 @@
+import { objectList } from '../object-list.js';
 import { ByteWriter } from '../bytes/byte-writer.js';
 import type { Checkpoint } from '../state/store.js';
 import type { Casualty } from './dead-letters/letter.js';
@@ -9,7 +10,7 @@ const MESSAGE_OVERHEAD = 128;
 /** The messages that gather while the previous ones are on their way. */
 export class Wave {
   readonly arena: ByteWriter;
-  messages: Message[] = [];
+  messages = objectList<Message>();
   /** Records that could not be made into messages, on their way to the dead-letter destination. */
   casualties: Casualty[] = [];
   /** What its contents hold outside the arena. */
@@ -40,7 +41,7 @@ export class Wave {
 
   clear(): void {
     this.arena.clear();
-    this.messages = [];
+    this.messages = objectList();
     this.casualties = [];
     this.otherBytes = 0;
     this.checkpoint = undefined;

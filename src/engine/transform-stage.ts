@@ -1,3 +1,4 @@
+import { objectList } from '../object-list.js';
 import { messageOf } from '../errors.js';
 import type { ChangeRecord } from '../record/change-record.js';
 import { required } from '../record/schema.js';
@@ -19,7 +20,7 @@ export async function transformAll(
   input: readonly ChangeRecord[],
   triage: Triage,
 ): Promise<TransformResult> {
-  const records: ChangeRecord[] = [];
+  const records = objectList<ChangeRecord>();
   for (let at = 0; at < input.length; at++) {
     const record = input[at]!;
     try {

@@ -1,4 +1,4 @@
-import type { Message, SendFailure } from '../../../src/index.js';
+import { objectList, type Message, type SendFailure } from '../../../src/index.js';
 import type { Dispatcher, Setbacks } from './dispatcher.js';
 import { positiveMurmur2 } from '../protocol/murmur2.js';
 import type { PartitionQueue } from './partition-queue.js';
@@ -9,7 +9,7 @@ export class Wave implements Setbacks {
   /** Whether another attempt at once is likely to get further. */
   isWorthRepeating = false;
   private unrouted: readonly Message[];
-  private queues: PartitionQueue[] = [];
+  private queues = objectList<PartitionQueue>();
   private rejections: SendFailure[] = [];
   private reason: string | undefined;
   private toRetry = new Set<Message>();
@@ -39,7 +39,7 @@ export class Wave implements Setbacks {
   async attempt(): Promise<void> {
     this.isWorthRepeating = true;
     this.reason = undefined;
-    this.queues = this.queues.filter((queue) => queue.batches.length > 0);
+    if (this.queues.length > 0) this.dropEmptyQueues();
     const outdated = this.findOutdatedTopics();
     if (outdated.length > 0) await this.refresh(outdated);
     this.route();
@@ -114,6 +114,10 @@ export class Wave implements Setbacks {
     const moving = waiting.filter((queue) => !mustStay || queue.index >= topic.partitionCount);
     if (moving.length === 0) return;
     this.unrouted = [...moving.flatMap((queue) => queue.reset()), ...this.unrouted];
+    this.dropEmptyQueues();
+  }
+
+  private dropEmptyQueues(): void {
     this.queues = this.queues.filter((queue) => queue.batches.length > 0);
   }
 

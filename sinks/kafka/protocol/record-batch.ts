@@ -1,6 +1,6 @@
 // Kafka's record batch, format 2.
 import { crc32c } from '@node-rs/crc32';
-import { ByteWriter, Fragment, memoizeBy, type Message } from '../../../src/index.js';
+import { ByteWriter, Fragment, memoizeBy, objectList, type Message } from '../../../src/index.js';
 import type { ProducerId } from '../producer/producer-ids.js';
 import { varintSize, writeVarint } from './wire.js';
 
@@ -21,7 +21,7 @@ interface Seal {
 
 /** Consecutive records of one partition. */
 export class RecordBatch {
-  readonly messages: Message[] = [];
+  readonly messages = objectList<Message>();
   /** Encoded, before compression. */
   size = BATCH_HEADER_SIZE;
   seal: Seal | undefined;

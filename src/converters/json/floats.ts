@@ -1,10 +1,12 @@
 // Fractions as Java prints them, which is what Debezium's consumers have seen.
+import { shortestText } from '../../bytes/numbers.js';
 
 const POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
 
 export function float64Text(value: number): string {
   const size = Math.abs(value);
-  if (size >= 1e-3 && size < 1e7) return Number.isInteger(value) ? `${value}.0` : `${value}`;
+  if (size >= 1e-3 && size < 1e7)
+    return Number.isInteger(value) ? `${value}.0` : shortestText(value);
   if (value === 0) return Object.is(value, -0) ? '-0.0' : '0.0';
   if (!Number.isFinite(value)) return `"${value}"`;
   const shortest = value.toExponential();

@@ -1,6 +1,6 @@
 import { Fragment } from '../../bytes/byte-writer.js';
 import type { ValuesOf } from '../../config/option.js';
-import type { Schema } from '../../record/schema.js';
+import type { Schema, Struct } from '../../record/schema.js';
 import { JSON_FORMAT, defineConverter, type Converter, type Encoder } from '../converter.js';
 import type { ConfigureFormat } from '../format-settings.js';
 import { apicurioOptions } from '../registry/options.js';
@@ -38,9 +38,19 @@ export function jsonConverter(options: ValuesOf<typeof jsonOptions>): Converter 
       out.text(',"payload":');
     });
 
+  // One for thousands of tables, as a struct knows its own schema.
+  const encodeStruct: Encoder = (value, out) => {
+    writer.out = out;
+    if (value === null) writer.null();
+    else writer.struct(value as Struct);
+    return true;
+  };
+
   return {
     format: JSON_FORMAT,
     encoderFor(_topic, schema): Encoder {
+      const isBareStruct = !withSchemas && schema.type === 'struct' && schema.default === undefined;
+      if (isBareStruct) return encodeStruct;
       const wrapper = withSchemas ? new Fragment(wrapperStart(schema)) : undefined;
       return (value, out) => {
         writer.out = out;

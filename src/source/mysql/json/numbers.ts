@@ -1,5 +1,5 @@
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
-import { uintAt, writeShortFraction } from '../../../bytes/numbers.js';
+import { shortestText, uintAt, writeShortFraction } from '../../../bytes/numbers.js';
 import { damagedJson } from './format.js';
 
 /** The server writes no exponent while the point is within this many places of the first digit. */
@@ -21,7 +21,7 @@ export function printDouble(value: number, out: ByteWriter): void {
     out.decimal(size);
     out.text('.0');
   } else {
-    out.text(size >= 1e-6 && size < 1e15 ? String(size) : formatExtreme(size));
+    out.text(size >= 1e-6 && size < 1e15 ? shortestText(size) : formatExtreme(size));
   }
 }
 

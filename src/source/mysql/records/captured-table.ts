@@ -35,7 +35,7 @@ export class CapturedTable {
   readonly rowSchema: StructSchema;
   private readonly envelopeSchema: StructSchema;
   private readonly envelopes: Partial<Record<Operation, EnvelopeShape>> = {};
-  private streamScope: SourceScope | undefined;
+  private streamScope: SourceScope | undefined = undefined;
 
   constructor(
     readonly definition: TableDefinition,

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
+import { objectList } from '../../../object-list.js';
 import { PeerSilent } from './errors.js';
 import { noteBytesRead } from './spent-buffers.js';
 
@@ -21,8 +22,8 @@ const SILENCE_CHECKS = 4;
 /** Between a connection, which pushes packets, and one reader, which takes them when it can. */
 export class PacketQueue {
   /** What the last `wait` made available to `next`. */
-  taken: readonly Packet[] = [];
-  private arrived: Packet[] = [];
+  taken: readonly Packet[] = objectList();
+  private arrived = objectList<Packet>();
   private arrivedBytes = 0;
   private nextTaken = 0;
   private ending: { readonly error?: Error } | undefined;
@@ -82,7 +83,7 @@ export class PacketQueue {
     noteBytesRead(this.arrivedBytes);
     this.taken = this.arrived;
     this.nextTaken = 0;
-    this.arrived = [];
+    this.arrived = objectList();
     if (this.arrivedBytes > READ_AHEAD_BYTES) this.socket().resume();
     this.arrivedBytes = 0;
     if (this.taken.length > 0 || !this.ending) return true;

@@ -1,3 +1,4 @@
+import { objectList } from '../../../object-list.js';
 import type { ChangeRecord } from '../../../record/change-record.js';
 import type { CaptureContext } from '../context.js';
 import type { BinlogLocation, Cursor } from '../position.js';
@@ -80,7 +81,7 @@ export class RowReader {
     // A read that must start again each time might never end.
     if (query.order) this.view.giveWayOn(name);
     const sourceFor = snapshotSources(table, request.at, request.run);
-    const out = { records: [] as ChangeRecord[], clock: readClock(), numbering: undefined };
+    const out = { records: objectList<ChangeRecord>(), clock: readClock(), numbering: undefined };
     const after = query.keyAt(request.cursor);
     let isFirstOfTable = !after;
 

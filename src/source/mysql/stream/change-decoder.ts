@@ -1,3 +1,4 @@
+import { objectList } from '../../../object-list.js';
 import { FatalError } from '../../../errors.js';
 import type { ChangeRecord } from '../../../record/change-record.js';
 import type { Backfill } from '../backfill/backfill.js';
@@ -27,7 +28,7 @@ const DDL_EXCERPT = 400;
 
 /** Turns the changes of committed transactions into records, and follows their DDL. */
 export class ChangeDecoder implements RowsOutput {
-  records: ChangeRecord[] = [];
+  records = objectList<ChangeRecord>();
   clock: Clock = readClock();
   numbering: TransactionNumbering | undefined;
   /** The size of the buffers that `records` keep alive. */

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { objectList } from '../../../object-list.js';
 import { Backfill, type BackfillLinks } from '../backfill/backfill.js';
 import { EventStream } from '../binlog/event-stream.js';
 import { EventType } from '../binlog/event.js';
@@ -263,7 +264,7 @@ export class ChangeStream {
     const { decoder, boundary, partial, schemas } = this;
     const { records } = decoder;
     records.length = this.coveredRecords;
-    decoder.records = [];
+    decoder.records = objectList();
     decoder.pinnedBytes = 0;
     this.coveredRecords = 0;
     const { position } = this.checkpoint;
