@@ -5,7 +5,8 @@ const BILLION = 1e9;
 /** A double keeps this many digits of any decimal number. */
 const SAFE_DIGITS = 15;
 const PLACES = 8;
-const POWERS_OF_TEN = Float64Array.from({ length: SAFE_DIGITS + 1 }, (_, n) => Number(`1e${n}`));
+/** All that a double holds exactly. */
+export const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, n) => Number(`1e${n}`));
 const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;

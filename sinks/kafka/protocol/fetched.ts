@@ -40,6 +40,8 @@ const [CODEC_MASK, APPEND_TIME, CONTROL] = [0x07, 0x08, 0x20];
 const LOG_OVERHEAD = 12;
 const MAGIC_AT = 16;
 const RUN_BYTES = 256 << 10;
+/** A tiny record takes far more as an object, and one batch may hold millions. */
+const RUN_RECORDS = 10_000;
 const NO_HEADERS: readonly MessageHeader[] = [];
 
 export function readFetchReply(payload: Buffer, version: number): FetchReply {
@@ -93,7 +95,10 @@ export async function* committedRuns(
         const reader = new WireReader(body);
         for (let left = header.count; left > 0; left--) {
           const record = readRecord(reader, header, partition);
-          if (record.offset >= from && record.offset < end) records.push(record);
+          if (record.offset < from || record.offset >= end) continue;
+          if (records.push(record) < RUN_RECORDS) continue;
+          yield { records, next: record.offset + 1 };
+          records = [];
         }
         bytes += body.length;
       } else {

@@ -1,7 +1,5 @@
 // Fractions as Java prints them, which is what Debezium's consumers have seen.
-import { shortestText } from '../../bytes/numbers.js';
-
-const POWERS_OF_TEN = Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
+import { POWERS_OF_TEN, shortestText } from '../../bytes/numbers.js';
 
 export function float64Text(value: number): string {
   const size = Math.abs(value);

@@ -1,9 +1,8 @@
 // The protocol's framing: three bytes of length and a sequence number before each payload.
 
-export const FRAME_HEADER_SIZE = 4;
+const FRAME_HEADER_SIZE = 4;
 /** A frame of this size is continued in the next. */
 const FULL_FRAME = 0xff_ff_ff;
-/** Far more than a socket reads at once, so such a payload never comes whole. */
 export const LARGE_PAYLOAD_BYTES = 1 << 20;
 
 /** Takes one payload, piece by piece. */
@@ -30,16 +29,17 @@ export class Deframer {
   constructor(private readonly handlers: PayloadHandlers) {}
 
   add(chunk: Buffer): void {
-    const isBetweenPayloads = !this.collector && this.headerBytes === 0;
-    const rest = this.passWhole(chunk, isBetweenPayloads ? 0 : this.collect(chunk, 0));
-    this.collect(chunk, rest);
+    for (let at = 0; at < chunk.length; at = this.collect(chunk, at)) {
+      if (!this.collector && this.headerBytes === 0) at = this.passWhole(chunk, at);
+    }
   }
 
-  /** Returns where the first frame that is not whole starts. */
+  /** Returns where the first frame that is large or not whole starts. */
   private passWhole(chunk: Buffer, at: number): number {
     while (at + FRAME_HEADER_SIZE <= chunk.length) {
-      const end = at + FRAME_HEADER_SIZE + lengthAt(chunk, at);
-      if (end > chunk.length) break;
+      const length = lengthAt(chunk, at);
+      const end = at + FRAME_HEADER_SIZE + length;
+      if (end > chunk.length || length >= LARGE_PAYLOAD_BYTES) break;
       this.handlers.onPayload(chunk, at + FRAME_HEADER_SIZE, end);
       at = end;
     }

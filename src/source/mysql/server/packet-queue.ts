@@ -14,7 +14,10 @@ export interface Packet {
 /** Past this, the socket is paused, and TCP holds the server back. */
 const READ_AHEAD_BYTES = 96 << 10;
 
-/** This much at once means that more is waiting, and one large batch costs less than many small. */
+/**
+ * This much at once means that more is waiting. The event loop then gets a turn: one large batch
+ * costs less than many small, and a socket that is never dry would keep the sink's answers waiting.
+ */
 const BACKLOG_BYTES = 16 << 10;
 
 const SILENCE_CHECKS = 4;
@@ -77,9 +80,7 @@ export class PacketQueue {
     if (this.arrived.length === 0 && !this.ending) {
       await new Promise<void>((resolve) => (this.wakeReader = resolve));
     }
-    if (this.arrivedBytes > BACKLOG_BYTES && this.arrivedBytes <= READ_AHEAD_BYTES) {
-      await setImmediate();
-    }
+    if (this.arrivedBytes > BACKLOG_BYTES) await setImmediate();
     noteBytesRead(this.arrivedBytes);
     this.taken = this.arrived;
     this.nextTaken = 0;

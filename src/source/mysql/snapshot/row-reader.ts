@@ -102,6 +102,8 @@ export class RowReader {
     while (await packets.wait()) {
       for (let packet; (packet = packets.next());) {
         const row = scanResultRow(packet, (widths ??= query.widthsFor(columnTypes)));
+        // Rows that are left out count too: they share their buffers with those that are not.
+        bytes += packet.end - packet.start;
         // Left out here already, so that the first and last rows that are sent get their marks.
         if (query.emitter.admits?.(row) === false) continue;
         const previous = held;
@@ -111,7 +113,6 @@ export class RowReader {
           continue;
         }
         emit(previous);
-        bytes += packet.end - packet.start;
         if (out.records.length < mostRecords && bytes < BATCH_ROW_BYTES) continue;
         pace.count(out.records.length);
         const cursor = query.order && query.cursorAt(query.keyOf(previous));

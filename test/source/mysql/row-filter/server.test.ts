@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { captureProperties, startGateway } from '../../../../tools/gateway.js';
 import { startMysql } from '../../../../tools/servers/mysql.js';
+import { openCapture } from '../capture.js';
 import { COLUMNS, CONDITIONS, ROWS } from './conditions.js';
 
 const STREAMED = 1000;
@@ -103,6 +104,22 @@ describe.each(['8.4', 'mariadb-11.8'])('on %s', (version) => {
     ]);
     expect(topicsOf(({ value }) => value.op)).toEqual(['T.SHOP.MOVES']);
     expect(topicsOf(({ value }) => value.source.table !== 'moves')).toEqual(['other-ddl']);
+  });
+
+  test('rows that are left out fill a batch too, so that a few sent ones pin little', async () => {
+    await mysql.sql(`CREATE DATABASE sparse; CREATE TABLE sparse.t (id INT PRIMARY KEY, pad MEDIUMTEXT);
+      INSERT INTO sparse.t WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 50)
+      SELECT n, REPEAT('x', IF(n % 10 = 0, 1, 50000)) FROM s`);
+    const { source } = await openCapture(
+      mysql,
+      { 'database.include.list': 'sparse', 'snapshot.mode': 'initial_only' },
+      { 'tailrace.row.filter.sparse.t': 'id IN (10, 20, 30, 40, 50)' },
+    );
+    const options = { signal: new AbortController().signal, onSnapshotProgress() {} };
+    const sizes = [];
+    for await (const batch of source.read(undefined, options))
+      sizes.push(batch.records.filter(({ kind }) => kind === 'read').length);
+    expect(sizes.filter(Boolean)).toEqual([1, 1, 1, 1, 1]);
   });
 
   test('filters that do not fit their tables stop start-up, each with its reason', async () => {
