@@ -68,7 +68,8 @@ describe.each(['8.4', 'mariadb-11.8'])('%s', (version) => {
     const proxy = await tap(mysql, (query) => {
       requests.push(String(query));
       if (!query.includes('`pad` FROM `shop`.`b`')) return undefined;
-      return mysql.shop('SET lock_wait_timeout = 60; ALTER TABLE d ALTER pad DROP DEFAULT');
+      // It waits as DDL would, but leaves the table as the view has it.
+      return mysql.shop('SET lock_wait_timeout = 60; LOCK TABLES d WRITE; UNLOCK TABLES');
     });
     const gateway = await new Deployment(proxy, PLAIN).attempt();
     expect(gateway.stderr).not.toContain('gave way');
