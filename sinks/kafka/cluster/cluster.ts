@@ -3,11 +3,15 @@ import { type Address, Connection, type ConnectionSettings, nameOf } from './con
 import { PRODUCER } from '../protocol/error-codes.js';
 import type { Apis, ReplyOf, RequestOf, TopicMetadata } from '../protocol/kafkajs.js';
 
+/** A broker that limits connections is not asked for a spare one more often. */
+const SPARE_RETRY_MS = 60_000;
+
 /** An address, and the connection to it. */
 export class Broker {
   failedAt = 0;
   private connection: Connection | undefined;
   private opening: Promise<Connection> | undefined;
+  private readonly spares: Broker[] = [];
 
   constructor(private readonly dial: () => Connection) {}
 
@@ -19,12 +23,24 @@ export class Broker {
     return this.usableConnection ?? (this.opening ??= this.reopen());
   }
 
+  /** The same address over further connections: those that are ready. The others open meanwhile. */
+  readySpares(count: number): Broker[] {
+    while (this.spares.length < count) this.spares.push(new Broker(this.dial));
+    const wanted = this.spares.slice(0, count);
+    for (const spare of wanted) {
+      if (spare.usableConnection || Date.now() - spare.failedAt < SPARE_RETRY_MS) continue;
+      spare.connect().catch(() => (spare.failedAt = Date.now()));
+    }
+    return wanted.filter((spare) => spare.usableConnection);
+  }
+
   disconnect(): void {
     this.connection?.close();
+    for (const spare of this.spares) spare.disconnect();
   }
 
   private reopen(): Promise<Connection> {
-    this.disconnect();
+    this.connection?.close();
     const connection = (this.connection = this.dial());
     return connection
       .open()

@@ -2,6 +2,7 @@ import { FatalError, type Logger, type Message, messageOf } from '../../../src/i
 import type { Broker, Cluster } from '../cluster/cluster.js';
 import { Code, explainOrThrow, OUT_OF_STEP } from '../protocol/error-codes.js';
 import { describeErrorCode } from '../protocol/kafkajs.js';
+import { lanesTo } from './lanes.js';
 import type { PartitionQueue } from './partition-queue.js';
 import type { Shipment } from '../protocol/produce-request.js';
 import type { ProducerIds } from './producer-ids.js';
@@ -48,7 +49,8 @@ export class Dispatcher {
     }
     const { producerIds } = this.parts;
     if (producerIds?.enlist) await this.enlist(producerIds, [...byLeader.values()].flat());
-    await Promise.all([...byLeader].map(([leader, led]) => this.drain(leader, led, setbacks)));
+    const lanes = [...byLeader].flatMap(([leader, led]) => lanesTo(leader, led));
+    await Promise.all(lanes.map((lane) => this.drain(lane.broker, lane.queues, setbacks)));
   }
 
   private async enlist(producerIds: ProducerIds, queues: PartitionQueue[]): Promise<void> {

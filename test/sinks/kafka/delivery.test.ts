@@ -298,6 +298,34 @@ describe('connections', () => {
     expect(await sink.send(numbered(topic, 1, 1), never)).toEqual([]);
   });
 
+  test.each([
+    [3, Infinity],
+    [1, 1],
+  ])(
+    'carry a backlog %i abreast where %d are allowed, once and in order',
+    async (used, allowed) => {
+      const topic = await createTopic(cluster, 4);
+      const proxy = Object.assign(await startKafkaProxy(cluster.bootstrap), {
+        mostConnections: allowed,
+      });
+      const sink = await openSink(proxy.bootstrap);
+      const sent = [];
+      const sendWave = () => {
+        const wave = numbered(topic, sent.length, 200, 10_000);
+        sent.push(...wave);
+        return deliver(sink, wave);
+      };
+      do expect(await sendWave()).toEqual([]);
+      while (sent.length < 600 || (proxy.carriers.size < used && sent.length < 4000));
+      expect(proxy.carriers.size).toBe(used);
+      proxy.faults.push('lose-reply', 'pass', 'lose-request');
+      await sendWave();
+      await sendWave();
+      expect(proxy.faults).toEqual([]);
+      expect(byKey(await readTopic(cluster, topic))).toEqual(byKey(sent));
+    },
+  );
+
   test('end on abort, and nothing more is sent', async () => {
     const { topic, proxy, sink } = await behindProxy({ 'wait.message.delivery.timeout.ms': 0 });
     proxy.faults.push('go-silent');

@@ -19,6 +19,7 @@ export async function startKafkaProxy(bootstrap, onEnd = onTestFinished) {
   const brokerPort = Number(bootstrap.split(':')[1]);
   const sockets = new Set<net.Socket>();
   const server = net.createServer((client) => {
+    if (sockets.size >= 2 * proxy.mostConnections) return void client.destroy();
     const broker = net.connect(brokerPort, '127.0.0.1');
     for (const socket of [client, broker]) {
       sockets.add(socket.setNoDelay(true));
@@ -33,6 +34,9 @@ export async function startKafkaProxy(bootstrap, onEnd = onTestFinished) {
     bootstrap: `127.0.0.1:${port}`,
     advertisedPort: port,
     forbidsCreation: false,
+    mostConnections: Infinity,
+    /** The connections that have carried records. */
+    carriers: new Set<net.Socket>(),
     faults: [] as unknown[],
     commitFaults: [] as unknown[],
     delayed: [] as Buffer[],
@@ -59,6 +63,7 @@ export async function startKafkaProxy(bootstrap, onEnd = onTestFinished) {
       const api = request.readInt16BE(4);
       proxy.requests.push(request);
       if (api === PRODUCE) proxy.produced.push(request);
+      if (api === PRODUCE) proxy.carriers.add(client);
       const fault = Object(
         { [PRODUCE]: proxy.faults, [END_TXN]: proxy.commitFaults }[api]?.shift(),
       );
