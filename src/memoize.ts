@@ -31,6 +31,34 @@ export class BoundedCache<K, V extends NonNullable<unknown>> {
   }
 }
 
+/** Lets equal things be one, and keeps none alive: DDL leaves a trail of shapes that no table has. */
+export class SharedWhileUsed<V extends object> {
+  private readonly results = new Map<string, WeakRef<V>>();
+  private departures = this.watchDepartures();
+
+  constructor(private readonly mostEntries = MOST_ENTRIES) {}
+
+  get(key: string, derive: () => V): V {
+    const known = this.results.get(key)?.deref();
+    if (known) return known;
+    if (this.results.size >= this.mostEntries) {
+      this.results.clear();
+      // It holds the keys too.
+      this.departures = this.watchDepartures();
+    }
+    const result = derive();
+    this.results.set(key, new WeakRef(result));
+    this.departures.register(result, key);
+    return result;
+  }
+
+  private watchDepartures(): FinalizationRegistry<string> {
+    return new FinalizationRegistry((key) => {
+      if (!this.results.get(key)?.deref()) this.results.delete(key);
+    });
+  }
+}
+
 /** Derives once per text or number, such as a topic. */
 export function memoizeBy<K extends string | number, V extends NonNullable<unknown>>(
   derive: (key: K) => V,

@@ -1,7 +1,7 @@
 import { FatalError } from '../../../errors.js';
 import type { Value } from '../../../record/schema.js';
 import { catchValue } from '../../../record/values.js';
-import { BoundedCache } from '../../../memoize.js';
+import { BoundedCache, SharedWhileUsed } from '../../../memoize.js';
 import { decompressing } from '../columns/binary.js';
 import { withParameters, type ColumnCodec } from '../columns/codec.js';
 import type { ColumnConverter, Wire } from '../columns/codec.js';
@@ -30,7 +30,7 @@ interface MappingRules {
 /** The part of a field that does not depend on its column's name or place. */
 type Mapping = Pick<MappedField, 'schema' | 'decoder' | 'unrepresentable'>;
 
-/** Each may have hundreds of fields, and is kept after its tables have gone. */
+/** The text that stands for one may describe hundreds of columns. */
 export const MOST_SHAPES = 256;
 
 /** Decides which columns become which fields. */
@@ -41,13 +41,13 @@ export class ColumnMapper {
   private readonly demanding: readonly RegExp[];
   private readonly standardMappings = new BoundedCache<string, Mapping>();
   /** Absent if a rule could treat two columns of the same definition differently. */
-  private readonly byShape: BoundedCache<string, MappedFields> | undefined;
+  private readonly byShape: SharedWhileUsed<MappedFields> | undefined;
 
   constructor(private readonly rules: MappingRules) {
     this.redacted = redactedPatterns(rules.columns);
     this.demanding = [...this.redacted, ...rules.converters.flatMap(({ demands = [] }) => demands)];
     const hasRules = [rules.converters, ...Object.values(rules.columns)].some((set) => set?.length);
-    this.byShape = hasRules ? undefined : new BoundedCache(MOST_SHAPES);
+    this.byShape = hasRules ? undefined : new SharedWhileUsed(MOST_SHAPES);
   }
 
   /** False if `map` takes every table. */

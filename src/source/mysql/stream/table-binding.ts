@@ -55,7 +55,8 @@ export class TableBinding {
 
   constructor(
     readonly table: CapturedTable,
-    described: DescribedTable,
+    /** Kept, so that tables of the same shape find it and what was derived from it. */
+    readonly described: DescribedTable,
     private readonly context: CaptureSettings,
   ) {
     this.place = placementOf(described);

@@ -1,5 +1,5 @@
 import { FatalError } from '../../../errors.js';
-import { BoundedCache } from '../../../memoize.js';
+import { SharedWhileUsed } from '../../../memoize.js';
 import { describeColumns, type DescribedTable } from '../binlog/column-metadata.js';
 import { DdlHistory } from '../binlog/ddl-history.js';
 import { definitionFromMap, findMismatch } from '../binlog/mapped-definition.js';
@@ -20,7 +20,7 @@ const HIDDEN = 'the account may not see the table';
 /** Finds the definition that rows were written under, and never guesses it. */
 export class TableResolver {
   private bindings = new WeakMap<TableMap, TableBinding>();
-  private readonly described = new BoundedCache<string, DescribedTable>(MOST_SHAPES);
+  private readonly described = new SharedWhileUsed<DescribedTable>(MOST_SHAPES);
   private history: DdlHistory | undefined;
 
   constructor(
