@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { SharedWhileUsed } from '../src/memoize.js';
-import { collectGarbage } from './source/mysql/garbage.js';
+import { collectGarbage } from './garbage.js';
 
 describe('SharedWhileUsed', () => {
   it('gives the same object for as long as something holds it', async () => {

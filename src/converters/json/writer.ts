@@ -6,7 +6,7 @@ import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
 import type { ArraySchema, Field, MapSchema, Schema, Struct } from '../../record/schema.js';
 import type { Value, ValueWriter } from '../../record/schema.js';
 import { readField, writeValue } from '../../record/values.js';
-import { BoundedCache, memoize } from '../../memoize.js';
+import { memoize, SharedWhileUsed } from '../../memoize.js';
 import { bigDecimalText, float64Text, shortestFloat32 } from './floats.js';
 
 interface JsonStyle {
@@ -52,8 +52,8 @@ export class JsonWriter implements ValueWriter {
   private readonly wholePlanOf = memoize((fields: readonly Field[]) => this.planOfAll(fields));
   private readonly idleWriters: ByteWriter[] = [];
   // Thousands of tables have mostly the same steps, each far larger than its text.
-  private readonly labelledSteps = new BoundedCache<string, Step>();
-  private readonly foldedSteps = new BoundedCache<string, Step>();
+  private readonly labelledSteps = new SharedWhileUsed<Step>();
+  private readonly foldedSteps = new SharedWhileUsed<Step>();
   private readonly sharedStep: typeof stepOf = (before, field, styled) =>
     this.foldedSteps.get(`${field} ${styled} ${before.toString('latin1')}`, () =>
       stepOf(before, field, styled),

@@ -5,6 +5,7 @@ import json from '../../../src/converters/json/index.js';
 import { DECIMAL_NAME } from '../../../src/record/decimal.js';
 import { arraySchema, optional, required, structSchema } from '../../../src/record/schema.js';
 import { PlainStruct } from '../../../src/record/values.js';
+import { collectGarbage } from '../../garbage.js';
 
 function encode(schema, value, options = {}) {
   const defaults = { withSchemas: false, decimalFormat: 'base64', replaceNullWithDefault: false };
@@ -77,4 +78,18 @@ test('the schema comes first, with its members in Kafka Connect’s order', () =
       '"doc":"d","parameters":{"p":"\\""},"default":0.5,"field":"a\\""}],"optional":false},' +
       '"payload":{"a\\"":1.0}}',
   );
+});
+
+test('nothing is kept of the fields that schemas no longer have', async () => {
+  const converter = json.create({ withSchemas: false }, {});
+  const keptMb = () => collectGarbage().then(() => process.memoryUsage().arrayBuffers / 2 ** 20);
+  const before = await keptMb();
+  for (let version = 0; version < 200; version++) {
+    const schema = structSchema({ [`${version}`.padEnd(100_000, 'x')]: optional('int32') });
+    const row = Object.assign(new PlainStruct(schema, [1]), { fixedFields: [false] });
+    converter.encoderFor('t', schema)(row, new ByteWriter());
+  }
+  await expect.poll(keptMb, { timeout: 10_000 }).toBeLessThan(before + 5);
+  // In use after the measurement, so that it was alive during it.
+  expect(converter.format).toBe(json.create({}, {}).format);
 });

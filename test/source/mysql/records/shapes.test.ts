@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { startMysql } from '../../../../tools/servers/mysql.js';
 import { openCapture } from '../capture.js';
-import { collectGarbage } from '../garbage.js';
+import { collectGarbage } from '../../../garbage.js';
 
 let server;
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { anchorsOf, PastSchemas } from '../../../../src/source/mysql/rewind/past-schemas.js';
 import { Catalog } from '../../../../src/source/mysql/schema/catalog.js';
-import { collectGarbage } from '../garbage.js';
+import { collectGarbage } from '../../../garbage.js';
 
 const TRAITS = { flavour: 'mysql', version: 80_400, lowerCaseTableNames: 0, charset: 'utf8mb4' };
 const stored = (value) => JSON.parse(JSON.stringify(value));
