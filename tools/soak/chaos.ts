@@ -45,9 +45,9 @@ export class Chaos {
       leader = await this.strike(fault, leader, steady, false);
       const usage = await leader.measure();
       this.usage.set(leader, [...(this.usage.get(leader) ?? []), usage]);
-      const { residentMb, retainedMb, handles } = usage;
+      const { residentMb, youngMb, retainedMb, handles } = usage;
       this.logbook.note(
-        `  ${residentMb.toFixed()} MB resident, ${retainedMb.toFixed(1)} MB retained, ${handles} handles`,
+        `  ${residentMb.toFixed()} MB resident (${youngMb.toFixed()} young), ${retainedMb.toFixed(1)} MB retained, ${handles} handles`,
       );
     }
   }

@@ -58,11 +58,13 @@ export class Life {
     const status = fs.readFileSync(`/proc/${gateway.pid}/status`, 'utf8');
     const handles = fs.readdirSync(`/proc/${gateway.pid}/fd`).length;
     gateway.signal('SIGUSR2');
-    const retained = await gateway.until('the size of its heap', () => gateway.lines.pop());
+    const sizes = await gateway.until('the size of its heap', () => gateway.lines.pop());
+    const [retainedMb = NaN, youngMb = NaN] = sizes.split(' ').map((at) => Number(at) / 2 ** 20);
     return {
       residentMb: Number(/VmRSS:\s+(\d+)/.exec(status)?.[1]) / 1024,
       peakMb: Number(/VmHWM:\s+(\d+)/.exec(status)?.[1]) / 1024,
-      retainedMb: Number(retained) / 2 ** 20,
+      youngMb,
+      retainedMb,
       handles,
     };
   }

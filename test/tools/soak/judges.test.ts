@@ -112,11 +112,12 @@ test.for([
 test.for([
   ['warm-up and a spike', (n) => ({ residentMb: n < 10 ? 60 : n === 38 ? 190 : 100 }), []],
   ['connections that come and go', (n) => ({ handles: n > 30 ? 35 : 30 }), []],
+  ['a young generation that doubles', (n) => n > 25 && { residentMb: 124, youngMb: 24 }, []],
   ['resident memory that grows', (n) => ({ residentMb: 100 + 2 * n }), ['resident MB 130 → 170']],
   ['a slow leak', (n) => ({ retainedMb: 30 + n / 5 }), ['retained MB 32 → 36']],
   ['a socket left by some faults', (n) => ({ handles: 30 + (n >> 2) }), ['handles 32 → 37']],
 ])('flatness is judged: %s', ([, sampleAt, growing]) => {
-  const flat = { residentMb: 100, retainedMb: 30, handles: 30 };
+  const flat = { residentMb: 100, youngMb: 0, retainedMb: 30, handles: 30 };
   const trends = trendsOf(Array.from({ length: 40 }, (_, n) => ({ ...flat, ...sampleAt(n) })));
   expect(trends.filter(({ isFlat }) => !isFlat).map(({ text }) => text)).toEqual(growing);
 });
