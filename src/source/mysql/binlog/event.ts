@@ -55,6 +55,15 @@ export function flagsOf({ buffer, start }: BinlogEvent): number {
   return buffer.readUInt16LE(start - 2);
 }
 
+/** The six bytes that open a table map, a rows event or a commit. */
+export function leadingNumberOf({ buffer, start, end }: BinlogEvent): number {
+  if (end - start < 6) throw new Error('it ends too soon');
+  const low = uintAt(buffer, start, 4);
+  const high = uintAt(buffer, start + 4, 2);
+  // A sum would be a double, which is slower as a key.
+  return high === 0 ? low : low + high * 2 ** 32;
+}
+
 export function damaged(at: BinlogLocation, cause: unknown): FatalError {
   if (cause instanceof FatalError) return cause;
   return new FatalError(

@@ -1,3 +1,4 @@
+import { uintAt } from '../../../bytes/numbers.js';
 import { isUtf8 } from 'node:buffer';
 import { decodeText } from '../charsets/index.js';
 import type { ServerTraits, Statement } from '../schema/statement.js';
@@ -52,7 +53,7 @@ const MARIADB_EXPLICIT_DEFAULTS = 1 << 24;
 const START_OR_ROLLBACK_ALTER = 2 | 8;
 
 export function threadOf({ buffer, start }: BinlogEvent): number {
-  return buffer.readUInt32LE(start);
+  return uintAt(buffer, start, 4);
 }
 
 export function usesTemporaryTable(event: BinlogEvent): boolean {
@@ -62,7 +63,7 @@ export function usesTemporaryTable(event: BinlogEvent): boolean {
 /** Spares the commonest statement a full parse. */
 export function isBegin({ type, buffer, start, end }: BinlogEvent): boolean {
   if (type !== EventType.query || end - start < FIXED_SIZE) return false;
-  const text = start + FIXED_SIZE + buffer.readUInt16LE(start + 11) + buffer[start + 8]! + 1;
+  const text = start + FIXED_SIZE + uintAt(buffer, start + 11, 2) + buffer[start + 8]! + 1;
   return end - text === BEGIN.length && sameBytes(buffer, text, BEGIN, 0, BEGIN.length);
 }
 

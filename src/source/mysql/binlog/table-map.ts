@@ -1,6 +1,6 @@
 import type { TableName } from '../schema/definitions.js';
 import { bitAt, bitmapSize, ByteReader, sameBytes } from './byte-reader.js';
-import type { BinlogEvent } from './event.js';
+import { leadingNumberOf, type BinlogEvent } from './event.js';
 import { readWireColumn, type WireColumn } from './wire-types.js';
 
 const ID_SIZE = 6;
@@ -36,8 +36,9 @@ export class TableMaps {
 
   constructor(private readonly isCaptured: (table: TableName) => boolean) {}
 
-  update({ buffer, start, end }: BinlogEvent): void {
-    const id = new ByteReader(buffer, start, end).uint(ID_SIZE);
+  update(event: BinlogEvent): void {
+    const { buffer, start, end } = event;
+    const id = leadingNumberOf(event);
     const from = start + ID_SIZE;
     const known = this.byId.get(id)?.body;
     if (known?.length === end - from && sameBytes(known, 0, buffer, from, known.length)) return;
@@ -49,8 +50,8 @@ export class TableMaps {
   }
 
   /** The map for a rows event. */
-  of({ buffer, start, end }: BinlogEvent): TableMap | undefined {
-    return this.byId.get(new ByteReader(buffer, start, end).uint(ID_SIZE));
+  of(event: BinlogEvent): TableMap | undefined {
+    return this.byId.get(leadingNumberOf(event));
   }
 
   /** Safe only between transactions. */

@@ -8,8 +8,14 @@ import { classify, type Classification, type ServerTraits } from '../schema/stat
 import { SKIP_TRANSACTION } from '../server/remedies.js';
 import type { Charsets } from '../server/server.js';
 import { tableId } from '../server/sql.js';
-import { ByteReader } from './byte-reader.js';
-import { damaged, EventType, flagsOf, IGNORABLE_FLAG, type BinlogEvent } from './event.js';
+import {
+  damaged,
+  EventType,
+  flagsOf,
+  IGNORABLE_FLAG,
+  leadingNumberOf,
+  type BinlogEvent,
+} from './event.js';
 import { parseOpening, type Opening } from './gtid-event.js';
 import { isBegin, parseQuery, threadOf, type Query } from './query-event.js';
 import { rowsEventKind } from './rows-event.js';
@@ -119,8 +125,7 @@ export class TransactionGrouper {
         this.maps.update(event);
         return undefined;
       case EventType.xid:
-        if (this.open)
-          this.open.number = new ByteReader(event.buffer, event.start, event.end).uint(6);
+        if (this.open) this.open.number = leadingNumberOf(event);
         return this.end(event, 'commit');
       case EventType.xaPrepare:
         return this.end(event, event.buffer[event.start] ? 'commit' : 'xa-prepare');

@@ -138,7 +138,9 @@ export class ChangeStream {
           : changesAt(this.context.server.connector, this.rules, work);
         decoder.begin(work);
         for (let changes = work.changes ?? []; ;) {
-          for (const change of changes) {
+          // Inside a generator, an iterator would be made for each transaction.
+          for (let index = 0; index < changes.length; index++) {
+            const change = changes[index]!;
             if (!decoder.decode(change, work)) await decoder.relearnAndDecode(change, work);
             if (rowsDone && change.ordinal === eventsDone + 1)
               dropSentRows(decoder.records, this.coveredRecords, rowsDone);
