@@ -6,6 +6,10 @@ import type { Message } from './message.js';
 
 /** What a message costs beside its bytes, so that a flood of tiny ones is bounded too. */
 const MESSAGE_OVERHEAD = 128;
+/** A wave of this size is a sign of a backlog. */
+const LARGE_WAVE_BYTES = 128 << 10;
+/** A request costs both sides as much as dozens of records do, so large waves are this far apart. */
+const LARGE_WAVE_INTERVAL_MS = 10;
 
 /** The messages that gather while the previous ones are on their way. */
 export class Wave {
@@ -55,13 +59,16 @@ interface OutboxHandlers {
 
 /**
  * Two waves that take turns: one fills while the other is delivered. An idle sink gets a record at
- * once and a busy one gets large batches, with no timer. As one wave is confirmed whole before the
- * next leaves, a checkpoint can never pass an unconfirmed record.
+ * once and a busy one gets large batches. As one wave is confirmed whole before the next leaves, a
+ * checkpoint can never pass an unconfirmed record.
  */
 export class Outbox {
   filling: Wave;
   private spare: Wave;
   private sending: Promise<void> | undefined;
+  /** Something waits for the wave that is on its way, so no pause follows it. */
+  private isAwaited = false;
+  private endPause: (() => void) | undefined;
 
   constructor(
     capacity: number,
@@ -77,23 +84,39 @@ export class Outbox {
     const wave = this.filling;
     this.filling = this.spare;
     this.spare = wave;
+    this.isAwaited = false;
     // After a failure `sending` stays, rejected: nothing more is sent, and each wait throws.
-    this.sending = this.handlers.deliver(wave).then(() => this.finish(wave));
+    this.sending = this.send(wave);
     this.sending.catch((error: unknown) => this.handlers.onFailure(error));
   }
 
   async waitForRoom(): Promise<void> {
     if (this.filling.isFull) this.dispatch();
-    while (this.filling.isFull) await this.sending;
+    while (this.filling.isFull) await this.hurry();
   }
 
   /** Resolves when everything so far is confirmed. */
   async drain(): Promise<void> {
     this.dispatch();
-    while (this.sending) await this.sending;
+    while (this.sending) await this.hurry();
   }
 
-  private finish(wave: Wave): void {
+  private hurry(): Promise<void> | undefined {
+    this.isAwaited = true;
+    this.endPause?.();
+    return this.sending;
+  }
+
+  private async send(wave: Wave): Promise<void> {
+    const leftAt = performance.now();
+    await this.handlers.deliver(wave);
+    const pauseMs = leftAt + LARGE_WAVE_INTERVAL_MS - performance.now();
+    if (wave.arena.length >= LARGE_WAVE_BYTES && pauseMs > 0 && !this.isAwaited) {
+      await new Promise<void>((resolve) => {
+        const timer = setTimeout(resolve, pauseMs);
+        this.endPause = () => resolve(clearTimeout(timer));
+      });
+    }
     wave.clear();
     this.sending = undefined;
     this.dispatch();
