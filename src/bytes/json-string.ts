@@ -1,5 +1,6 @@
 // JSON string literals straight from UTF-8 bytes, with no JS string between.
 import type { ByteWriter } from './byte-writer.js';
+import { AS_CODE_UNITS, type JsonDialect } from './json-dialects.js';
 import { viewOf } from './views.js';
 
 const QUOTE = 0x22;
@@ -8,48 +9,19 @@ const TOP_BITS = 0x80808080 | 0;
 const LONGEST_PLAIN = 24;
 /** From here on, reading by the word repays looking for a view on the source. */
 const WORDWISE_FROM = 8;
-/** The quotes, and the words that are copied past the end. */
-const SPARE_ROOM = 10;
+/** The quotes, and the words that are written past the end. */
+const SPARE_ROOM = 14;
 
-const SHORT_ESCAPES = {
-  '"': '"',
-  '\\': '\\',
-  '\b': 'b',
-  '\f': 'f',
-  '\n': 'n',
-  '\r': 'r',
-  '\t': 't',
-};
+/** For each byte, its two hex digits. */
+const HEX_PAIRS = new Uint16Array(256).map((_, byte) => {
+  const digits = '0123456789ABCDEF';
+  return (digits.charCodeAt(byte >> 4) << 8) | digits.charCodeAt(byte & 15);
+});
 
-/** In a dialect's table, for a byte that starts a character which is written as \uXXXX. */
-const AS_CODE_UNITS = 0;
-
-/** Printers agree on what JSON means but not on its spelling, and consumers compare bytes. */
-interface JsonDialect {
-  /** For each byte, the one or two that stand for it, and above them their count. */
-  readonly spellings: Int32Array;
-  /** For each byte, its two hex digits. */
-  readonly hexPairs: Uint16Array;
+export interface ConnectJsonWriter {
+  /** Set while all that `utf8` would do is append a string here, which a value may do itself. */
+  readonly stringsOut?: ByteWriter | undefined;
 }
-
-function dialectOf(hexDigits: string, escapesSurrogates: boolean): JsonDialect {
-  const spellings = new Int32Array(256)
-    .map((_, byte) => (1 << 16) | byte)
-    .fill(AS_CODE_UNITS, 0, 0x20);
-  if (escapesSurrogates) spellings.fill(AS_CODE_UNITS, 0xf0)[0xed] = AS_CODE_UNITS;
-  for (const [character, letter] of Object.entries(SHORT_ESCAPES)) {
-    spellings[character.charCodeAt(0)] = (2 << 16) | (letter.charCodeAt(0) << 8) | BACKSLASH;
-  }
-  const hexPairs = new Uint16Array(256).map(
-    (_, byte) => (hexDigits.charCodeAt(byte >> 4) << 8) | hexDigits.charCodeAt(byte & 15),
-  );
-  return { spellings, hexPairs };
-}
-
-/** Kafka Connect's. A key spelt any other way would hash to another partition than Debezium's. */
-export const CONNECT_JSON = dialectOf('0123456789ABCDEF', true);
-
-export const MYSQL_JSON = dialectOf('0123456789abcdef', false);
 
 /** For short ASCII that no dialect escapes. Returns false, with nothing written, for other text. */
 export function writePlainJsonString(out: ByteWriter, text: string): boolean {
@@ -73,12 +45,13 @@ export function writeJsonString(
   source: Buffer,
   start: number,
   end: number,
+  words = end - start >= WORDWISE_FROM ? viewOf(source) : undefined,
 ): void {
-  const { spellings } = dialect;
-  out.reserve((end - start) * 2 + SPARE_ROOM);
+  const { quote, quoteSize, spellings, sizes, growth } = dialect;
+  out.reserve((end - start) * growth + SPARE_ROOM);
   let { view, length } = out;
-  view.setUint8(length++, QUOTE);
-  const words = end - start >= WORDWISE_FROM ? viewOf(source) : undefined;
+  view.setUint16(length, quote, true);
+  length += quoteSize;
   const lastWords = words === undefined ? -1 : Math.min(end - 1, source.length - 8);
   for (let at = start; at < end;) {
     // Eight bytes are copied on trust, and then counted up to the first that is in doubt.
@@ -102,20 +75,27 @@ export function writeJsonString(
       length -= at - end;
       break;
     }
-    const spelling = spellings[source[at]!]!;
+    const byte = source[at]!;
+    const spelling = spellings[byte]!;
     if (spelling === AS_CODE_UNITS) {
       out.length = length;
-      out.reserve((end - at) * 2 + 12 + SPARE_ROOM);
+      out.reserve((end - at) * growth + 12 + SPARE_ROOM);
       at += writeCodeUnits(out, dialect, source, at);
       ({ view, length } = out);
     } else {
-      view.setUint16(length, spelling, true);
-      length += spelling >> 16;
+      view.setInt32(length, spelling, true);
+      length += sizes[byte]!;
       at++;
     }
   }
-  view.setUint8(length++, QUOTE);
-  out.length = length;
+  view.setUint16(length, quote, true);
+  out.length = length + quoteSize;
+}
+
+export function writeJsonQuote(out: ByteWriter, { quote, quoteSize }: JsonDialect): void {
+  out.reserve(2);
+  out.view.setUint16(out.length, quote, true);
+  out.length += quoteSize;
 }
 
 function lowestByte(bits: number): number {
@@ -139,26 +119,26 @@ function doubtfulBytes(word: number): number {
 function writeCodeUnits(out: ByteWriter, dialect: JsonDialect, source: Buffer, at: number): number {
   const lead = source[at]!;
   if (lead < 0x20) {
-    writeCodeUnit(out, dialect, lead);
+    out.text(dialect.controls[lead]!);
     return 1;
   }
   const middle = ((source[at + 1]! & 0x3f) << 6) | (source[at + 2]! & 0x3f);
   if (lead === 0xed) {
     // MySQL stores lone surrogates, which are not valid in UTF-8 but are in an escape.
-    if (middle >= 0x800) writeCodeUnit(out, dialect, 0xd000 | middle);
+    if (middle >= 0x800) writeCodeUnit(out, 0xd000 | middle);
     else out.bytes(source, at, at + 3);
     return 3;
   }
   const offset = (((lead & 7) << 18) | (middle << 6) | (source[at + 3]! & 0x3f)) - 0x10000;
-  writeCodeUnit(out, dialect, 0xd800 | (offset >> 10));
-  writeCodeUnit(out, dialect, 0xdc00 | (offset & 0x3ff));
+  writeCodeUnit(out, 0xd800 | (offset >> 10));
+  writeCodeUnit(out, 0xdc00 | (offset & 0x3ff));
   return 4;
 }
 
-function writeCodeUnit(out: ByteWriter, { hexPairs }: JsonDialect, unit: number): void {
+function writeCodeUnit(out: ByteWriter, unit: number): void {
   const { view, length } = out;
   view.setUint16(length, (BACKSLASH << 8) | 0x75);
-  view.setUint16(length + 2, hexPairs[unit >> 8]!);
-  view.setUint16(length + 4, hexPairs[unit & 0xff]!);
+  view.setUint16(length + 2, HEX_PAIRS[unit >> 8]!);
+  view.setUint16(length + 4, HEX_PAIRS[unit & 0xff]!);
   out.length = length + 6;
 }

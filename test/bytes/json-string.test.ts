@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ByteWriter } from '../../src/bytes/byte-writer.js';
-import { CONNECT_JSON, MYSQL_JSON, writeJsonString } from '../../src/bytes/json-string.js';
+import { CONNECT_JSON, MYSQL_JSON, MYSQL_JSON_IN_CONNECT } from '../../src/bytes/json-dialects.js';
+import { writeJsonString } from '../../src/bytes/json-string.js';
 
 const edges = fc.constantFrom(
   '"',
@@ -48,6 +49,19 @@ test("Connect's dialect escapes surrogates too, and means the same", () => {
     expect(json).not.toMatch(/[\u{10000}-\u{10ffff}]/u);
   });
   fc.assert(property, { seed: 2, numRuns: 2000 });
+});
+
+test("Connect's hex digits are upper case, and no other letters become so", () => {
+  expect(written(CONNECT_JSON, '\x1f\\u001f\n😀')).toBe(String.raw`"\u001F\\u001f\n\uD83D\uDE00"`);
+});
+
+test("the nested dialect spells in one pass what MySQL's and then Connect's would", () => {
+  const runs = fc.tuple(edges, fc.nat(50)).map(([edge, count]) => edge.repeat(count));
+  const property = fc.property(fc.oneof(texts, runs), (text) => {
+    const twice = written(CONNECT_JSON, written(MYSQL_JSON, text));
+    expect(`"${written(MYSQL_JSON_IN_CONNECT, text)}"`).toBe(twice);
+  });
+  fc.assert(property, { seed: 4, numRuns: 2000 });
 });
 
 test('what follows a string in its buffer stays out of it, among many buffers', () => {

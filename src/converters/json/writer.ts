@@ -1,6 +1,11 @@
 import { writeBase64 } from '../../bytes/base64.js';
 import { ByteWriter, Fragment } from '../../bytes/byte-writer.js';
-import { CONNECT_JSON, writeJsonString, writePlainJsonString } from '../../bytes/json-string.js';
+import { CONNECT_JSON } from '../../bytes/json-dialects.js';
+import {
+  writeJsonString,
+  writePlainJsonString,
+  type ConnectJsonWriter,
+} from '../../bytes/json-string.js';
 import { writeBigint, writeShortFraction } from '../../bytes/numbers.js';
 import { DECIMAL_NAME, decimalText } from '../../record/decimal.js';
 import type { ArraySchema, Field, MapSchema, Schema, Struct } from '../../record/schema.js';
@@ -46,7 +51,7 @@ const REPEATS_WORTH_A_PLAN = 8;
 const QUOTE = 0x22;
 
 /** Writes values as Kafka Connect's JsonConverter does, to whatever `out` is at the time. */
-export class JsonWriter implements ValueWriter {
+export class JsonWriter implements ValueWriter, ConnectJsonWriter {
   out = new ByteWriter();
   private readonly plans = new WeakMap<object, Plans>();
   private readonly wholePlanOf = memoize((fields: readonly Field[]) => this.planOfAll(fields));
@@ -61,6 +66,10 @@ export class JsonWriter implements ValueWriter {
   private readonly scratch = new ByteWriter();
 
   constructor(private readonly style: JsonStyle) {}
+
+  get stringsOut(): ByteWriter | undefined {
+    return this.out;
+  }
 
   value(schema: Schema, given: Value): void {
     const value = given ?? (this.style.replaceNullWithDefault ? (schema.default ?? null) : null);

@@ -1,3 +1,4 @@
+import type { ByteWriter } from '../../bytes/byte-writer.js';
 import { JsonWriter } from '../json/writer.js';
 
 /** Writes the cell of a column whose text or bytes are not simply a JSON string. */
@@ -11,6 +12,10 @@ export class CellWriter extends JsonWriter {
 
   constructor() {
     super({ numericDecimals: false, replaceNullWithDefault: false });
+  }
+
+  override get stringsOut(): ByteWriter | undefined {
+    return this.respell ? undefined : this.out;
   }
 
   override string(value: string): void {

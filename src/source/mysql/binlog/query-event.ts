@@ -1,5 +1,5 @@
-import { uintAt } from '../../../bytes/numbers.js';
 import { isUtf8 } from 'node:buffer';
+import { uintAt } from '../../../bytes/numbers.js';
 import { decodeText } from '../charsets/index.js';
 import type { ServerTraits, Statement } from '../schema/statement.js';
 import { ByteReader, sameBytes } from './byte-reader.js';

@@ -1,7 +1,8 @@
 import { ByteWriter } from '../../../bytes/byte-writer.js';
-import { required } from '../../../record/schema.js';
+import type { ConnectJsonWriter } from '../../../bytes/json-string.js';
+import { required, type ValueWriter } from '../../../record/schema.js';
 import { decodeText, textDecoder } from '../charsets/index.js';
-import { printJson } from '../json/print.js';
+import { printJson, printJsonAsString } from '../json/print.js';
 import type { ColumnDefault, ColumnDefinition } from '../schema/definitions.js';
 import { logical, type ColumnCodec } from './codec.js';
 import type { Decode } from './decode.js';
@@ -95,8 +96,10 @@ function unknownLabel(): Error {
   );
 }
 
-const decodeBinaryJson: Decode = (buffer, start, end, writer) => {
+const decodeBinaryJson: Decode = (buffer, start, end, writer: ValueWriter & ConnectJsonWriter) => {
   if (start < end && buffer[start] === PRINTED_JSON) return writer.utf8(buffer, start + 1, end);
+  // Escaping the text afterwards would take nearly half as long again.
+  if (writer.stringsOut) return printJsonAsString(buffer, start, end, writer.stringsOut);
   scratch.clear();
   printJson(buffer, start, end, scratch);
   writer.utf8(scratch.buffer, 0, scratch.length);

@@ -1,7 +1,8 @@
 // Values of SQL types that JSON lacks, which a document keeps under their column type.
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
 import { uintAt } from '../../../bytes/numbers.js';
-import { MYSQL_JSON, writeJsonString } from '../../../bytes/json-string.js';
+import type { JsonDialect } from '../../../bytes/json-dialects.js';
+import { writeJsonQuote, writeJsonString } from '../../../bytes/json-string.js';
 import { packedDecimalSize, writePackedDecimalText } from '../columns/decimal-bytes.js';
 import { damagedJson } from './format.js';
 
@@ -12,7 +13,7 @@ const DATETIME = 12;
 const DECIMAL = 246;
 const VAR_STRING = 253;
 
-const QUOTE = 0x22;
+const NEWLINE = 0x0a;
 const DASH = 0x2d;
 const COLON = 0x3a;
 const BYTES_PER_BASE64_LINE = 57;
@@ -23,10 +24,11 @@ export function printOpaque(
   start: number,
   end: number,
   out: ByteWriter,
+  dialect: JsonDialect,
 ): void {
   if (columnType === DECIMAL) return printDecimal(buffer, start, end, out);
-  if (columnType === VAR_STRING) return writeJsonString(out, MYSQL_JSON, buffer, start, end);
-  out.byte(QUOTE);
+  if (columnType === VAR_STRING) return writeJsonString(out, dialect, buffer, start, end);
+  writeJsonQuote(out, dialect);
   switch (columnType) {
     case TIMESTAMP:
     case DATE:
@@ -36,9 +38,9 @@ export function printOpaque(
       printTemporal(columnType, buffer, start, out);
       break;
     default:
-      printBase64(columnType, buffer, start, end, out);
+      printBase64(columnType, buffer, start, end, out, dialect);
   }
-  out.byte(QUOTE);
+  writeJsonQuote(out, dialect);
 }
 
 function printDecimal(buffer: Buffer, start: number, end: number, out: ByteWriter): void {
@@ -90,10 +92,11 @@ function printBase64(
   start: number,
   end: number,
   out: ByteWriter,
+  dialect: JsonDialect,
 ): void {
   out.text(`base64:type${columnType}:`);
   for (let at = start; at < end; at += BYTES_PER_BASE64_LINE) {
-    if (at > start) out.text('\\n');
+    if (at > start) out.text(dialect.controls[NEWLINE]!);
     out.text(buffer.toString('base64', at, Math.min(at + BYTES_PER_BASE64_LINE, end)));
   }
 }

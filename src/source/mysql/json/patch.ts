@@ -1,5 +1,6 @@
 import type { ByteWriter } from '../../../bytes/byte-writer.js';
-import { MYSQL_JSON, writeJsonString } from '../../../bytes/json-string.js';
+import { MYSQL_JSON } from '../../../bytes/json-dialects.js';
+import { writeJsonString } from '../../../bytes/json-string.js';
 import { readDiffs, type JsonDiff, type PathLeg } from './diffs.js';
 import { damagedJson, isContainer, LITERAL, MAX_DEPTH } from './format.js';
 import { COLON, COMMA, JsonReader, type StoredValue } from './reader.js';

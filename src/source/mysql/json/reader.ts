@@ -1,6 +1,7 @@
 import { Fragment, type ByteWriter } from '../../../bytes/byte-writer.js';
-import { float64At, uintAt } from '../../../bytes/numbers.js';
-import { MYSQL_JSON, writeJsonString } from '../../../bytes/json-string.js';
+import { MYSQL_JSON } from '../../../bytes/json-dialects.js';
+import { writeJsonString } from '../../../bytes/json-string.js';
+import { viewOf } from '../../../bytes/views.js';
 import { DOUBLE, INT16, INT32, INT64, LITERAL, MAX_DEPTH, OPAQUE, STRING } from './format.js';
 import { UINT16, UINT32, UINT64 } from './format.js';
 import { damagedJson, isContainer, isInlined, isObject, widthOf } from './format.js';
@@ -22,11 +23,16 @@ export interface StoredValue {
 
 /** Reads each value in a buffer of binary JSON at most once, trusting none of its offsets. */
 export class JsonReader {
+  private readonly view: DataView;
+
   constructor(
     private readonly buffer: Buffer,
     /** Counts down as bytes are read, so that values which overlap cannot multiply the output. */
     private unreadBytes: number,
-  ) {}
+    private readonly dialect = MYSQL_JSON,
+  ) {
+    this.view = viewOf(buffer);
+  }
 
   print(type: number, at: number, limit: number, depth: number, out: ByteWriter): void {
     if (isContainer(type)) return this.printContainer(type, at, limit, depth, out);
@@ -35,12 +41,12 @@ export class JsonReader {
       case STRING: {
         const start = this.skipLength(at, limit);
         const end = this.claim(start, this.readLength(at, start), limit);
-        return writeJsonString(out, MYSQL_JSON, buffer, start, end);
+        return this.printString(start, end, out);
       }
       case OPAQUE: {
         const start = this.skipLength(at + 1, limit);
         const end = this.claim(start, this.readLength(at + 1, start), limit);
-        return printOpaque(buffer[at]!, buffer, start, end, out);
+        return printOpaque(buffer[at]!, buffer, start, end, out, this.dialect);
       }
       case LITERAL: {
         checkRange(at + 1, limit);
@@ -51,13 +57,13 @@ export class JsonReader {
       case INT16:
       case UINT16: {
         checkRange(at + 2, limit);
-        const bits = uintAt(buffer, at, 2);
+        const bits = this.uintAt(at, 2);
         return out.decimal(type === INT16 ? (bits << 16) >> 16 : bits);
       }
       case INT32:
       case UINT32: {
         checkRange(at + 4, limit);
-        const bits = uintAt(buffer, at, 4);
+        const bits = this.uintAt(at, 4);
         return out.decimal(type === INT32 ? bits | 0 : bits);
       }
       case INT64:
@@ -66,7 +72,7 @@ export class JsonReader {
         return printInt64(buffer, at, type === INT64, out);
       case DOUBLE:
         this.claim(at, 8, limit);
-        return printDouble(float64At(buffer, at), out);
+        return printDouble(this.view.getFloat64(at, true), out);
       default:
         throw damagedJson('a type is unknown');
     }
@@ -76,11 +82,11 @@ export class JsonReader {
   open({ type, at, limit }: StoredValue): { keys: Buffer[] | null; values: StoredValue[] } {
     const end = this.claimHeader(type, at, limit);
     const width = widthOf(type);
-    const count = uintAt(this.buffer, at, width);
+    const count = this.uintAt(at, width);
     const keys = isObject(type)
       ? Array.from({ length: count }, (_, index) => {
           const entry = keyEntryAt(at, width, index);
-          const start = at + uintAt(this.buffer, entry, width);
+          const start = at + this.uintAt(entry, width);
           return this.buffer.subarray(start, this.claimKey(start, entry + width, end));
         })
       : null;
@@ -107,7 +113,7 @@ export class JsonReader {
     const { buffer } = this;
     const end = this.claimHeader(type, at, limit);
     const width = widthOf(type);
-    const count = uintAt(buffer, at, width);
+    const count = this.uintAt(at, width);
     const hasKeys = isObject(type);
     out.byte(hasKeys ? 0x7b : 0x5b);
     let entry = valueEntryAt(type, at, count, 0);
@@ -115,14 +121,8 @@ export class JsonReader {
       if (index > 0) out.fragment(COMMA);
       if (hasKeys) {
         const keyEntry = keyEntryAt(at, width, index);
-        const start = at + uintAt(buffer, keyEntry, width);
-        writeJsonString(
-          out,
-          MYSQL_JSON,
-          buffer,
-          start,
-          this.claimKey(start, keyEntry + width, end),
-        );
+        const start = at + this.uintAt(keyEntry, width);
+        this.printString(start, this.claimKey(start, keyEntry + width, end), out);
         out.fragment(COLON);
       }
       this.print(buffer[entry]!, this.valueAt(at, width, entry), end, depth + 1, out);
@@ -130,19 +130,27 @@ export class JsonReader {
     out.byte(hasKeys ? 0x7d : 0x5d);
   }
 
+  private printString(start: number, end: number, out: ByteWriter): void {
+    writeJsonString(out, this.dialect, this.buffer, start, end, this.view);
+  }
+
+  private uintAt(at: number, width: number): number {
+    return width === 2 ? this.view.getUint16(at, true) : this.view.getUint32(at, true);
+  }
+
   /** Returns where the whole container ends. */
   private claimHeader(type: number, at: number, limit: number): number {
     const width = widthOf(type);
     checkRange(at + 2 * width, limit);
-    const count = uintAt(this.buffer, at, width);
-    const end = at + uintAt(this.buffer, at + width, width);
+    const count = this.uintAt(at, width);
+    const end = at + this.uintAt(at + width, width);
     checkRange(end, limit);
     this.claim(at, valueEntryAt(type, at, count, count) - at, end);
     return end;
   }
 
   private claimKey(start: number, lengthAt: number, limit: number): number {
-    return this.claim(start, uintAt(this.buffer, lengthAt, 2), limit);
+    return this.claim(start, this.uintAt(lengthAt, 2), limit);
   }
 
   /** Returns the end of the range. */
@@ -155,7 +163,7 @@ export class JsonReader {
   private valueAt(containerAt: number, width: number, entry: number): number {
     return isInlined(this.buffer[entry]!, width)
       ? entry + 1
-      : containerAt + uintAt(this.buffer, entry + 1, width);
+      : containerAt + this.uintAt(entry + 1, width);
   }
 
   /** A length has seven bits a byte, low bits first, and the top bit set in all but its last. */

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ByteWriter } from '../../../../src/bytes/byte-writer.js';
+import { CONNECT_JSON } from '../../../../src/bytes/json-dialects.js';
+import { writeJsonString } from '../../../../src/bytes/json-string.js';
 import { printPatchedJson } from '../../../../src/source/mysql/json/patch.js';
-import { printJson } from '../../../../src/source/mysql/json/print.js';
+import { printJson, printJsonAsString } from '../../../../src/source/mysql/json/print.js';
 import { document, double, edit, editExpression, sqlJson, sqlText } from './arbitraries.js';
 import { startDocuments } from './logged-documents.js';
 
@@ -12,7 +14,15 @@ function print({ before, diffs, after }) {
   const out = new ByteWriter();
   if (diffs) printPatchedJson(before, diffs, out);
   else printJson(after, 0, after.length, out);
+  if (!diffs) expectSameAsString(after, out.copy());
   return out.copy().toString();
+}
+
+function expectSameAsString(document, text) {
+  const [atOnce, afterwards] = [new ByteWriter(1), new ByteWriter()];
+  printJsonAsString(document, 0, document.length, atOnce);
+  writeJsonString(afterwards, CONNECT_JSON, text, 0, text.length);
+  expect(atOnce.copy().toString('latin1')).toBe(afterwards.copy().toString('latin1'));
 }
 
 const CONTROLS = String.fromCharCode(...Array(0x100).keys(), 0x2028, 0xd7ff, 0xfeff, 0xffff);
