@@ -6,6 +6,7 @@ import { viewOf } from './views.js';
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const TOP_BITS = 0x80808080 | 0;
+const MALFORMED = -1;
 const LONGEST_PLAIN = 24;
 /** From here on, reading by the word repays looking for a view on the source. */
 const WORDWISE_FROM = 8;
@@ -80,7 +81,7 @@ export function writeJsonString(
     if (spelling === AS_CODE_UNITS) {
       out.length = length;
       out.reserve((end - at) * growth + 12 + SPARE_ROOM);
-      at += writeCodeUnits(out, dialect, source, at);
+      at += writeCodeUnits(out, dialect, source, at, end);
       ({ view, length } = out);
     } else {
       view.setInt32(length, spelling, true);
@@ -116,23 +117,43 @@ function doubtfulBytes(word: number): number {
 }
 
 /** Writes the character at `at` into reserved room, and returns how many bytes it took up. */
-function writeCodeUnits(out: ByteWriter, dialect: JsonDialect, source: Buffer, at: number): number {
+function writeCodeUnits(
+  out: ByteWriter,
+  dialect: JsonDialect,
+  source: Buffer,
+  at: number,
+  end: number,
+): number {
   const lead = source[at]!;
   if (lead < 0x20) {
     out.text(dialect.controls[lead]!);
     return 1;
   }
-  const middle = ((source[at + 1]! & 0x3f) << 6) | (source[at + 2]! & 0x3f);
-  if (lead === 0xed) {
+  const size = lead === 0xed ? 3 : 4;
+  const codePoint = at + size <= end ? codePointAt(source, at, size) : MALFORMED;
+  if (size === 4 && codePoint >= 0x10000 && codePoint <= 0x10ffff) {
+    writeCodeUnit(out, 0xd800 | ((codePoint - 0x10000) >> 10));
+    writeCodeUnit(out, 0xdc00 | (codePoint & 0x3ff));
+  } else if (size === 3 && codePoint >= 0xd800) {
     // MySQL stores lone surrogates, which are not valid in UTF-8 but are in an escape.
-    if (middle >= 0x800) writeCodeUnit(out, 0xd000 | middle);
-    else out.bytes(source, at, at + 3);
-    return 3;
+    writeCodeUnit(out, codePoint);
+  } else {
+    // Hangul needs no escape, and a byte that starts no character passes like any other such byte.
+    const count = size === 3 && codePoint !== MALFORMED ? 3 : 1;
+    out.bytes(source, at, at + count);
+    return count;
   }
-  const offset = (((lead & 7) << 18) | (middle << 6) | (source[at + 3]! & 0x3f)) - 0x10000;
-  writeCodeUnit(out, 0xd800 | (offset >> 10));
-  writeCodeUnit(out, 0xdc00 | (offset & 0x3ff));
-  return 4;
+  return size;
+}
+
+function codePointAt(source: Buffer, at: number, size: number): number {
+  let codePoint = source[at]! & 0x0f;
+  for (let i = 1; i < size; i++) {
+    const byte = source[at + i]!;
+    if ((byte & 0xc0) !== 0x80) return MALFORMED;
+    codePoint = (codePoint << 6) | (byte & 0x3f);
+  }
+  return codePoint;
 }
 
 function writeCodeUnit(out: ByteWriter, unit: number): void {

@@ -64,6 +64,25 @@ test("the nested dialect spells in one pass what MySQL's and then Connect's woul
   fc.assert(property, { seed: 4, numRuns: 2000 });
 });
 
+test('a character that is cut short or malformed takes no byte of what follows it', () => {
+  const byte = fc.constantFrom(0x41, 0x80, 0x8f, 0xbf, 0xf1, 0xf4, 0xf8, 0xff, 0xed);
+  const start = fc.tuple(fc.constantFrom(0xed, 0xf0, 0xf1, 0xff), fc.array(byte, { maxLength: 1 }));
+  const after = fc.array(byte, { minLength: 9 });
+  const property = fc.property(start, fc.constantFrom('', 'abc'), after, (cut, rest, after) => {
+    const text = Buffer.concat([Buffer.from('caf'), Buffer.from(cut.flat()), Buffer.from(rest)]);
+    const out = new ByteWriter(1);
+    writeJsonString(out, CONNECT_JSON, Buffer.concat([text, Buffer.from(after)]), 0, text.length);
+    expect(out.copy().toString('latin1')).toBe(`"${text.toString('latin1')}"`);
+  });
+  fc.assert(property, { seed: 5, numRuns: 1000 });
+});
+
+test.each(['f0808080', 'f4908080', 'f8908080'])('%s is not turned into a character', (hex) => {
+  const out = new ByteWriter();
+  writeJsonString(out, CONNECT_JSON, Buffer.from(hex, 'hex'), 0, 4);
+  expect(out.copy().toString('hex')).toBe(`22${hex}22`);
+});
+
 test('what follows a string in its buffer stays out of it, among many buffers', () => {
   const sources = [64, 5000, 5001, 5002, 5003, 5004, 2 << 20].map((size) => Buffer.alloc(size * 2));
   const property = fc.property(fc.constantFrom(...sources), texts, texts, (source, text, rest) => {

@@ -14,6 +14,9 @@ import { bytesDefault } from './defaults.js';
  */
 export const PRINTED_JSON = 0xff;
 
+/** Printing a document into the output reserves four times its size there, instead of twice. */
+const LARGEST_PRINTED_IN_PLACE = 256 << 10;
+
 const scratch = new ByteWriter();
 
 const decodeUtf8: Decode = (buffer, start, end, writer) => writer.utf8(buffer, start, end);
@@ -99,7 +102,8 @@ function unknownLabel(): Error {
 const decodeBinaryJson: Decode = (buffer, start, end, writer: ValueWriter & ConnectJsonWriter) => {
   if (start < end && buffer[start] === PRINTED_JSON) return writer.utf8(buffer, start + 1, end);
   // Escaping the text afterwards would take nearly half as long again.
-  if (writer.stringsOut) return printJsonAsString(buffer, start, end, writer.stringsOut);
+  const out = end - start <= LARGEST_PRINTED_IN_PLACE ? writer.stringsOut : undefined;
+  if (out) return printJsonAsString(buffer, start, end, out);
   scratch.clear();
   printJson(buffer, start, end, scratch);
   writer.utf8(scratch.buffer, 0, scratch.length);

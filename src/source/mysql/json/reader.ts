@@ -57,13 +57,13 @@ export class JsonReader {
       case INT16:
       case UINT16: {
         checkRange(at + 2, limit);
-        const bits = this.uintAt(at, 2);
+        const bits = this.wordAt(at, 2);
         return out.decimal(type === INT16 ? (bits << 16) >> 16 : bits);
       }
       case INT32:
       case UINT32: {
         checkRange(at + 4, limit);
-        const bits = this.uintAt(at, 4);
+        const bits = this.wordAt(at, 4);
         return out.decimal(type === INT32 ? bits | 0 : bits);
       }
       case INT64:
@@ -82,11 +82,11 @@ export class JsonReader {
   open({ type, at, limit }: StoredValue): { keys: Buffer[] | null; values: StoredValue[] } {
     const end = this.claimHeader(type, at, limit);
     const width = widthOf(type);
-    const count = this.uintAt(at, width);
+    const count = this.wordAt(at, width);
     const keys = isObject(type)
       ? Array.from({ length: count }, (_, index) => {
           const entry = keyEntryAt(at, width, index);
-          const start = at + this.uintAt(entry, width);
+          const start = at + this.wordAt(entry, width);
           return this.buffer.subarray(start, this.claimKey(start, entry + width, end));
         })
       : null;
@@ -113,7 +113,7 @@ export class JsonReader {
     const { buffer } = this;
     const end = this.claimHeader(type, at, limit);
     const width = widthOf(type);
-    const count = this.uintAt(at, width);
+    const count = this.wordAt(at, width);
     const hasKeys = isObject(type);
     out.byte(hasKeys ? 0x7b : 0x5b);
     let entry = valueEntryAt(type, at, count, 0);
@@ -121,7 +121,7 @@ export class JsonReader {
       if (index > 0) out.fragment(COMMA);
       if (hasKeys) {
         const keyEntry = keyEntryAt(at, width, index);
-        const start = at + this.uintAt(keyEntry, width);
+        const start = at + this.wordAt(keyEntry, width);
         this.printString(start, this.claimKey(start, keyEntry + width, end), out);
         out.fragment(COLON);
       }
@@ -134,7 +134,8 @@ export class JsonReader {
     writeJsonString(out, this.dialect, this.buffer, start, end, this.view);
   }
 
-  private uintAt(at: number, width: number): number {
+  /** Of two bytes or four. */
+  private wordAt(at: number, width: number): number {
     return width === 2 ? this.view.getUint16(at, true) : this.view.getUint32(at, true);
   }
 
@@ -142,15 +143,15 @@ export class JsonReader {
   private claimHeader(type: number, at: number, limit: number): number {
     const width = widthOf(type);
     checkRange(at + 2 * width, limit);
-    const count = this.uintAt(at, width);
-    const end = at + this.uintAt(at + width, width);
+    const count = this.wordAt(at, width);
+    const end = at + this.wordAt(at + width, width);
     checkRange(end, limit);
     this.claim(at, valueEntryAt(type, at, count, count) - at, end);
     return end;
   }
 
   private claimKey(start: number, lengthAt: number, limit: number): number {
-    return this.claim(start, this.uintAt(lengthAt, 2), limit);
+    return this.claim(start, this.wordAt(lengthAt, 2), limit);
   }
 
   /** Returns the end of the range. */
@@ -163,7 +164,7 @@ export class JsonReader {
   private valueAt(containerAt: number, width: number, entry: number): number {
     return isInlined(this.buffer[entry]!, width)
       ? entry + 1
-      : containerAt + this.uintAt(entry + 1, width);
+      : containerAt + this.wordAt(entry + 1, width);
   }
 
   /** A length has seven bits a byte, low bits first, and the top bit set in all but its last. */

@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ByteWriter } from '../../../../src/bytes/byte-writer.js';
+import { CONNECT_JSON } from '../../../../src/bytes/json-dialects.js';
+import { writeJsonString } from '../../../../src/bytes/json-string.js';
 import { printPatchedJson } from '../../../../src/source/mysql/json/patch.js';
-import { printJson } from '../../../../src/source/mysql/json/print.js';
+import { printJson, printJsonAsString } from '../../../../src/source/mysql/json/print.js';
 import { startDocuments } from './logged-documents.js';
 
 /** Only fixed words, so no row data. */
@@ -78,6 +80,20 @@ test('changed bytes give a bounded text or a clear error', () => {
     }),
     { seed: 4, numRuns: 10000 },
   );
+});
+
+test('changed bytes that still print make one JSON string of the same text', () => {
+  const property = fc.property(fc.nat(before.length - 1), fc.nat(255), (at, byte) => {
+    const document = Buffer.from(before).fill(byte, at, at + 1);
+    fc.pre(typeof outcomeOf(document) === 'number');
+    const [text, string, escaped] = [new ByteWriter(), new ByteWriter(1), new ByteWriter()];
+    printJson(document, 0, document.length, text);
+    printJsonAsString(document, 0, document.length, string);
+    writeJsonString(escaped, CONNECT_JSON, text.buffer, 0, text.length);
+    expect(string.copy()).toEqual(escaped.copy());
+    expect(JSON.parse(string.copy().toString())).toBeTypeOf('string');
+  });
+  fc.assert(property, { seed: 5, numRuns: 3000 });
 });
 
 test('values that share their bytes cannot multiply the text', () => {

@@ -3,6 +3,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ByteWriter } from '../../../../src/bytes/byte-writer.js';
 import { CONNECT_JSON } from '../../../../src/bytes/json-dialects.js';
 import { writeJsonString } from '../../../../src/bytes/json-string.js';
+import { JsonWriter } from '../../../../src/converters/json/writer.js';
+import { jsonCodec } from '../../../../src/source/mysql/columns/strings.js';
 import { printPatchedJson } from '../../../../src/source/mysql/json/patch.js';
 import { printJson, printJsonAsString } from '../../../../src/source/mysql/json/print.js';
 import { document, double, edit, editExpression, sqlJson, sqlText } from './arbitraries.js';
@@ -78,6 +80,14 @@ describe.each(['8.0', '8.4', '9'])('on MySQL %s', (version) => {
   test.each(Object.entries(DOCUMENTS))('prints %s as SELECT does', async (_, expression) => {
     const row = await docs.insert(expression);
     expect(print(row)).toBe(row.text);
+  });
+
+  test('a large document takes no more of the output than text of its size would', async () => {
+    const { after, text } = await docs.insert(`JSON_ARRAY(REPEAT('x', 1000000))`);
+    const writer = new JsonWriter({});
+    jsonCodec().decoder('binlog')(after, 0, after.length, writer);
+    expect(JSON.parse(writer.out.copy().toString())).toBe(text);
+    expect(writer.out.buffer.length).toBeLessThan(2.1 * text.length);
   });
 
   test('prints an opaque value of any other column type as SELECT does', async () => {
